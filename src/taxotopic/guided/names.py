@@ -4,14 +4,16 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass
 from enum import IntEnum
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from taxotopic.guided.tree import Tree
 from taxotopic.text import Analyser
 
 _BETWEEN_PARTS = re.compile(r"[,/&;、，；]| and | or ", re.IGNORECASE)
 _BETWEEN_ITEMS = re.compile(r"[,、，]|\s(?=-\w)")
-_LONGEST_SYNONYM = 4  # Words. A description with a longer item is prose.
+_EXCLUDED = re.compile(r'-["“\w]')
+# No synonym has five words, or eleven characters of Chinese or Japanese.
+_TOO_LONG = re.compile(r"(\S+\s+){4}\S|[\u3040-\u9fff]{11}")
 
 
 class Kind(IntEnum):
@@ -32,10 +34,13 @@ class Name:
 
 
 def names_of(tree: Tree, analyser: Analyser, *, descriptions: bool = True) -> list[Name]:
+    described = tree.descriptions if descriptions else [""] * len(tree)
+    defined = sum(any(kind == Kind.DEFINITION for kind, _ in _description_texts(text)) for text in described)
+    is_glossary = defined > len(tree) / 2
     spelt = [
         (topic, kind, text)
-        for topic, (title, description) in enumerate(zip(tree.titles, tree.descriptions, strict=True))
-        for kind, text in (*_title_texts(title), *_description_texts(description if descriptions else ""))
+        for topic, (title, description) in enumerate(zip(tree.titles, described, strict=True))
+        for kind, text in (*_title_texts(title), *_description_texts(description, is_glossary))
     ]
     stop_words, names = analyser.stop_words, []
     titled: defaultdict[int, set[str]] = defaultdict(set)
@@ -78,16 +83,26 @@ def _title_texts(title: str) -> list[tuple[Kind, str]]:
     return texts
 
 
-def _description_texts(description: str) -> list[tuple[Kind, str]]:
-    """Between semicolons stands either a list of synonyms or prose. Both may hold `-excluded` items."""
+def _description_texts(description: str, is_glossary: bool = False) -> list[tuple[Kind, str]]:
+    """Between semicolons stands either a list of synonyms or prose. Both may hold `-excluded` items.
+
+    Where most topics are defined, a last passage that looks like a sentence is prose however short it is.
+    """
     texts: list[tuple[Kind, str]] = []
-    prose: list[str] = []
+    passages = []
     for passage in re.split("[;；]", description):
         items = [item.strip() for item in _BETWEEN_ITEMS.split(passage)]
-        texts += [(Kind.EXCLUSION, item[1:]) for item in items if re.match(r'-["“\w]', item)]
-        items = [item for item in items if item and not re.match(r'-["“\w]', item)]
-        if not prose and all(len(item.split()) <= _LONGEST_SYNONYM for item in items):
-            texts += [(Kind.TITLE, item) for item in items]
-        else:
-            prose += items
-    return [*texts, (Kind.DEFINITION, ", ".join(prose))] if prose else texts
+        texts += [(Kind.EXCLUSION, item[1:]) for item in items if _EXCLUDED.match(item)]
+        if items := [item for item in items if item and not _EXCLUDED.match(item)]:
+            passages.append(items)
+    for place, items in enumerate(passages):
+        expects_prose = is_glossary and place == len(passages) - 1
+        if any(map(_TOO_LONG.search, items)) or (expects_prose and _is_sentence(items)):
+            return [*texts, (Kind.DEFINITION, ", ".join(chain(*passages[place:])))]
+        texts += [(Kind.TITLE, item) for item in items]
+    return texts
+
+
+def _is_sentence(items: list[str]) -> bool:
+    """As "Payments, to retired people", and unlike "Premier League" or "soccer, five a side"."""
+    return items[0][0].isupper() and any(word.islower() for item in items for word in item.split()[1:])
