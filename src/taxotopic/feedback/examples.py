@@ -1,10 +1,10 @@
 """The words of the first hits, from whichever shards hold them."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
-from scipy.sparse import csr_array, vstack
+from scipy.sparse import csr_array
 
 from taxotopic.retrieval.bm25 import Index
 from taxotopic.retrieval.selection import Hits
@@ -25,15 +25,19 @@ class Examples:
 
     @classmethod
     def of(cls, index: Index, hits: Hits, workers: Workers) -> Self:
-        rows, places = np.unique(hits.rows, return_inverse=True)
+        rows = np.unique(hits.rows)
         pieces = list(index.gather(_count, rows, workers))
-        terms = sorted({term for _, own in pieces for term in own})
+        terms = sorted({term for piece in pieces for term in piece.terms})
         column_of = dict(zip(terms, range(len(terms)), strict=True))
-        blocks = [csr_array((0, len(terms)), dtype=np.float32)]
-        for counts, own in pieces:
-            columns = np.fromiter(map(column_of.__getitem__, own), np.int32, len(own))[counts.indices]
-            blocks.append(csr_array((counts.data, columns, counts.indptr), (counts.shape[0], len(terms))))
-        return cls(hits, vstack(blocks, format="csr")[places], terms)
+        # Plain arrays, since each SciPy operation costs more than the search for one query.
+        sizes, columns, counts = [np.zeros(1, np.int32)], [np.zeros(0, np.int32)], [np.zeros(0, np.float32)]
+        for piece in pieces:
+            sizes.append(piece.sizes)
+            columns.append(np.fromiter(map(column_of.__getitem__, piece.terms), np.int32)[piece.columns])
+            counts.append(piece.counts)
+        starts, entries = _entries(np.concatenate(sizes).cumsum(), rows.searchsorted(hits.rows))
+        arrays = np.concatenate(counts)[entries], np.concatenate(columns)[entries], starts
+        return cls(hits, csr_array(arrays, (len(hits.rows), len(terms))), terms)
 
     def add_up(self, counts: csr_array, weights: np.ndarray) -> csr_array:
         """Queries × terms: the sum of the rows of `counts`, one a hit, each times its weight."""
@@ -45,13 +49,28 @@ class Examples:
         return csr_array(owners, (len(self.hits), len(weights))) @ counts
 
 
-def _count(shard: Shard, rows: np.ndarray) -> tuple[csr_array, list[str]]:
-    """These documents × the terms that they hold."""
+class _Piece(NamedTuple):
+    """Some documents of one shard × the `terms` that they hold. Each has `sizes` entries."""
+
+    sizes: np.ndarray
+    columns: np.ndarray
+    counts: np.ndarray
+    terms: list[str]
+
+
+def _count(shard: Shard, rows: np.ndarray) -> _Piece:
     width, terms = len(shard.terms), shard.terms
     counts = shard.counts(np.where(shard.is_content, np.arange(width, dtype=np.int32), -1), width, rows)
     is_used = np.zeros(width, bool)
     is_used[counts.indices] = True
-    used, columns = np.flatnonzero(is_used), np.empty(width, np.int32)
+    used, columns = is_used.nonzero()[0], np.empty(width, np.int32)
     columns[used] = np.arange(len(used))
-    narrow = csr_array((counts.data, columns[counts.indices], counts.indptr), (len(rows), len(used)))
-    return narrow, [terms[term] for term in used.tolist()]
+    sizes = counts.indptr[1:] - counts.indptr[:-1]
+    return _Piece(sizes, columns[counts.indices], counts.data, [terms[term] for term in used.tolist()])
+
+
+def _entries(starts: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The row starts of a matrix made of these `rows` of another, and the place of each entry in that."""
+    sizes, taken = starts[rows + 1] - starts[rows], np.zeros(len(rows) + 1, np.int32)
+    taken[1:] = sizes.cumsum()
+    return taken, (starts[rows] - taken[:-1]).repeat(sizes) + np.arange(taken[-1])

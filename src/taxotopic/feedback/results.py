@@ -96,8 +96,14 @@ def _answer_block(
             hits = index.rank(queries, top, workers, frequencies)
         else:
             hits = searcher.rank(final, first, top, request, workers)
-        columns = {"query": asked["id"].gather(hits.queries), "id": index.ids(hits.rows, workers)}
-        table = pl.DataFrame({**columns, "rank": hits.places + 1, "score": hits.scores})
+        table = pl.DataFrame(
+            [
+                asked["id"][hits.queries].alias("query"),
+                index.ids(hits.rows, workers).alias("id"),
+                pl.Series("rank", hits.places + 1),
+                pl.Series("score", hits.scores),
+            ]
+        )
         if request.snippets:
             table = table.with_columns(
                 snippet=pl.Series(snippets_of(index, _marked(queries, final), hits, workers), dtype=pl.String)

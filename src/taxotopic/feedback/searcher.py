@@ -89,11 +89,11 @@ class Searcher:
             gains[hits.places >= settings.pool] = 0
         scores, bonuses = hits.shares + gains, self._bonuses(first)
         _add_bonuses(hits.starts, hits.rows, scores, first.starts, first.rows, bonuses, settings.pool)
-        return Hits.of(np.hstack([hits.keys(scores), first.keys(bonuses)]), top)
+        return Hits.of(np.concatenate([hits.keys(scores), first.keys(bonuses)], axis=1), top)
 
     def _bonuses(self, first: Hits) -> np.ndarray:
         settings = self.settings
-        rarity = np.maximum(1 - np.diff(first.starts) / settings.rare_matches, 0)[first.queries]
+        rarity = np.maximum(1 - first.sizes / settings.rare_matches, 0)[first.queries]
         strength = self._is_example(first) * first.shares**settings.score_power
         return (settings.first_hit_gain * strength + settings.rare_gain * rarity).astype(np.float32)
 
@@ -113,16 +113,17 @@ class Searcher:
 
 def _mixed(queries: Queries, added: Hits, terms: list[str], query_share: float) -> Queries:
     """The `rows` of `added` are numbers into `terms`."""
-    used, places = np.unique(added.rows, return_inverse=True)
+    used = np.bincount(added.rows).nonzero()[0]
     numbers = dict(zip(queries.terms, range(len(queries.terms)), strict=True))
-    columns = np.array([numbers.setdefault(terms[term], len(numbers)) for term in used.tolist()], np.int64)
+    columns = np.empty(len(terms), np.int64)
+    columns[used] = [numbers.setdefault(terms[term], len(numbers)) for term in used.tolist()]
     own, other = queries.owners, added.queries
-    shares = np.where(np.diff(added.starts) > 0, query_share, 1.0)
+    shares = np.where(added.sizes > 0, query_share, 1.0)
     own_weights = shares[own] * queries.weights / np.bincount(own, queries.weights)[own]
     other_weights = (1 - query_share) * added.scores / np.bincount(other, added.scores)[other]
     return Queries.of(
         np.concatenate([own, other]),
-        np.concatenate([queries.columns, columns[places]]),
+        np.concatenate([queries.columns, columns[added.rows]]),
         np.concatenate([own_weights, other_weights]),
         len(queries),
         list(numbers),

@@ -11,10 +11,10 @@ import numpy as np
 from scipy.sparse import csr_array
 from threadpoolctl import threadpool_limits
 
-from taxotopic.csr import rows_of
+from taxotopic.csr import Sparse, rows_of, typed
 from taxotopic.feedback.settings import THEMES, ThemeSettings
 from taxotopic.guided.latent import LatentSpace, unit
-from taxotopic.guided.rows import Rows
+from taxotopic.guided.rows import Rows, multiply
 from taxotopic.kernels import kernel
 from taxotopic.retrieval.bm25 import Index
 from taxotopic.retrieval.queries import Queries
@@ -62,8 +62,9 @@ class Themes:
 
     def of_queries(self, queries: Queries) -> np.ndarray:
         columns = self.vocabulary.find(queries.terms)[queries.columns]
-        entries = queries.weights * (columns >= 0), columns.clip(min=0), queries.starts
-        return unit(csr_array(entries, (len(queries), len(self.basis))) @ self.basis)
+        return _direction(
+            (queries.starts, np.maximum(columns, 0), queries.weights * (columns >= 0)), self.basis
+        )
 
 
 class Directions:
@@ -96,8 +97,14 @@ class Directions:
 
 def centres(hits: Hits, weights: np.ndarray, directions: np.ndarray) -> np.ndarray:
     """For each query, the weighted mean direction of its hits. `directions` has a row for each hit."""
-    owners = csr_array((weights, np.arange(len(weights)), hits.starts), (len(hits), len(weights)))
-    return unit(owners @ directions.astype(np.float32))
+    return _direction((hits.starts, np.arange(len(weights)), weights), directions.astype(np.float32))
+
+
+def _direction(weights: Sparse, vectors: np.ndarray) -> np.ndarray:
+    """For each row of `weights`, the weighted sum of `vectors`, at length one."""
+    sums = np.empty((len(weights[0]) - 1, vectors.shape[1]), np.float32)
+    multiply(Rows(*typed(*weights)), vectors, sums)
+    return unit(sums)
 
 
 def likeness(hits: Hits, targets: np.ndarray, table: np.ndarray, places: np.ndarray) -> np.ndarray:

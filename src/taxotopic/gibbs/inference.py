@@ -48,6 +48,11 @@ class Topics:
         """1 / (n_k + V β), which turns a smoothed count into φ."""
         return 1 / (self.totals + self.counts.shape[0] * self.beta)
 
+    @cached_property
+    def by_word(self) -> csr_array:
+        """p(topic | word), words × topics."""
+        return unit_sums(self.counts)
+
     def expected_counts(self, documents: csr_array) -> np.ndarray:
         """How many of each document's tokens each topic explains. A row depends on its document alone."""
         width = padded(self.size)
@@ -68,13 +73,22 @@ class Topics:
     def blocks(self, documents: csr_array) -> Iterator[csr_array]:
         """`documents` in pieces whose dense mixtures are small. There is always one."""
         step = max(BLOCK_CELLS // self.size, 1)
-        return (documents[start : start + step] for start in range(0, max(documents.shape[0], 1), step))
+        if documents.shape[0] <= step:
+            return iter([documents])
+        return (documents[start : start + step] for start in range(0, documents.shape[0], step))
 
     def top_words(self, count: int) -> list[np.ndarray]:
         """Each topic's commonest words, commonest first."""
         by_topic = self.counts.tocsc()
         spans = map(slice, by_topic.indptr[:-1], by_topic.indptr[1:])
         return [by_topic.indices[at][np.argsort(-by_topic.data[at], kind="stable")[:count]] for at in spans]
+
+
+def unit_sums(matrix: csr_array) -> csr_array:
+    """Each row divided by its sum. An empty row stays empty."""
+    scaled = matrix.astype(np.float64)
+    scaled.data /= np.repeat(scaled.sum(axis=1), np.diff(scaled.indptr))
+    return scaled
 
 
 @kernel

@@ -1,16 +1,16 @@
 """Everything that a fitted LDA model knows, and how it is stored."""
 
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any, Self
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, eye_array
 
 from taxotopic import storage
 from taxotopic.errors import InputError
 from taxotopic.gibbs.chain import Chain
-from taxotopic.gibbs.inference import Topics
+from taxotopic.gibbs.inference import Topics, unit_sums
 from taxotopic.shards import Shard, Vocabulary
 from taxotopic.text import Analyser
 
@@ -61,6 +61,11 @@ class TopicModel:
             chain.assignments(),
             settings,
         )
+
+    @cached_property
+    def spreading(self) -> csr_array:
+        """Column k is topic k itself, and as much again shared among the topics that are related to it."""
+        return (unit_sums(self.related) + eye_array(self.topics.size)).T.tocsr()
 
     def require_lexicon(self) -> Lexicon:
         if self.lexicon is None:
@@ -119,13 +124,6 @@ def load_once(part: storage.Part) -> TopicModel:
     if model.part != part:
         raise InputError(f"{part.folder.parent} was replaced while it was in use. Run the job again.")
     return model
-
-
-def unit_sums(matrix: csr_array) -> csr_array:
-    """Each row divided by its sum. An empty row stays empty."""
-    scaled = matrix.astype(np.float64)
-    scaled.data /= np.repeat(scaled.sum(axis=1), np.diff(scaled.indptr))
-    return scaled
 
 
 def _correlations(shares: csr_array) -> csr_array:

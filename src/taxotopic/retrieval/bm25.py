@@ -7,7 +7,7 @@ idf = ln(1 + (N − df + 0.5) / (df + 0.5)), which is above zero however common 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from itertools import repeat
+from itertools import pairwise, repeat
 from typing import Any, TypeVar
 
 import numpy as np
@@ -17,8 +17,7 @@ from taxotopic.kernels import kernel
 from taxotopic.retrieval.queries import Queries
 from taxotopic.retrieval.selection import Hits, best_keys, merge_keys
 from taxotopic.shards import Collection, Shard
-from taxotopic.shards.shard import lazy
-from taxotopic.workers import Workers
+from taxotopic.workers import Workers, lazy
 
 Result = TypeVar("Result")
 
@@ -124,7 +123,7 @@ class Index:
 
     def ids(self, rows: np.ndarray, workers: Workers) -> pl.Series:
         if self.is_resident:
-            return self._ids.gather(rows)
+            return self._ids[rows]  # Unlike `gather`, this does not start Polars' query engine.
         distinct, places = np.unique(rows, return_inverse=True)
         return pl.concat([pl.Series(dtype=pl.String), *self.gather(_ids, distinct, workers)]).gather(places)
 
@@ -146,13 +145,11 @@ class Index:
 
         It gets the shard, those rows' places in it, and the same stretch of each array `beside` them.
         """
-        cuts = np.searchsorted(rows, self.bounds).tolist()
-        tasks = []
-        for number in np.flatnonzero(np.diff(cuts)).tolist():
-            stretch = slice(cuts[number], cuts[number + 1])
-            tasks.append(
-                (number, [rows[stretch] - self.bounds[number], *(array[stretch] for array in beside)])
-            )
+        tasks = [
+            (number, [rows[start:end] - self.bounds[number], *(array[start:end] for array in beside)])
+            for number, (start, end) in enumerate(pairwise(rows.searchsorted(self.bounds).tolist()))
+            if start < end
+        ]
         return self._map(partial(_on_shard, task), tasks, workers)
 
     def _each(self, value: Any) -> list[tuple[int, Any]]:
@@ -185,8 +182,8 @@ def _word_count(segment: Segment, _: None) -> int:
 
 def _frequencies(segment: Segment, terms: list[str]) -> np.ndarray:
     numbers = segment.find(terms)
-    counts = np.zeros(len(terms), np.int64)
-    counts[numbers >= 0] = segment.shard.document_frequencies[numbers[numbers >= 0]]
+    counts, is_found = np.zeros(len(terms), np.int64), numbers >= 0
+    counts[is_found] = segment.shard.document_frequencies[numbers[is_found]]
     return counts
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from taxotopic.csr import rows_of
 from taxotopic.text import Analyser
+from taxotopic.workers import lazy
 
 
 @dataclass(frozen=True)
@@ -29,11 +30,13 @@ class Queries:
     def parse(cls, texts: Iterable[str], analyser: Analyser) -> Self:
         """Plain text, in which nothing is syntax. Stop words count only where there is nothing else."""
         found = analyser.analyse(texts)
-        count, stop_words = len(found.offsets) - 1, analyser.stop_words
-        is_content = np.array([term not in stop_words for term in found.terms], bool)[found.tokens]
-        owners = rows_of(found.offsets)
+        count, owners = len(found.offsets) - 1, rows_of(found.offsets)
+        is_content = found.is_content[found.tokens]
         kept = is_content | (np.bincount(owners, is_content, count) == 0)[owners]
-        return cls.of(owners[kept], found.tokens[kept], np.ones(kept.sum()), count, found.terms)
+        tokens = found.tokens[kept]
+        used = np.bincount(tokens).nonzero()[0]
+        terms = [found.terms[term] for term in used.tolist()]
+        return cls.of(owners[kept], used.searchsorted(tokens), np.ones(len(tokens)), count, terms)
 
     @classmethod
     def of(
@@ -41,16 +44,16 @@ class Queries:
     ) -> Self:
         """From entries that each name one of `count` queries and one of `terms`. Repeats add up."""
         _, firsts, pairs = np.unique(owners * len(terms) + columns, return_index=True, return_inverse=True)
-        order = np.argsort(owners[firsts] * len(owners) + firsts)
-        used, columns = np.unique(columns[firsts[order]], return_inverse=True)
+        owners = owners[firsts]
+        order = (owners * len(columns) + firsts).argsort()
         return cls(
-            np.searchsorted(owners[firsts], np.arange(count + 1)).astype(np.int32),
-            columns,
+            owners.searchsorted(np.arange(count + 1)).astype(np.int32),
+            columns[firsts[order]],
             np.bincount(pairs, weights)[order].astype(np.float32),
-            [terms[term] for term in used.tolist()],
+            terms,
         )
 
-    @property
+    @lazy
     def owners(self) -> np.ndarray:
         """The query of each entry."""
         return rows_of(self.starts)

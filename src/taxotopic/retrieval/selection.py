@@ -9,8 +9,9 @@ from typing import Any, Self
 
 import numpy as np
 
-from taxotopic.csr import Sparse, arrays_of, rows_of, typed
+from taxotopic.csr import Sparse, arrays_of, typed
 from taxotopic.kernels import inlined, kernel
+from taxotopic.workers import lazy
 
 _ROW_BITS = np.uint64(32)
 _ROW_MASK = np.uint64(0xFFFFFFFF)
@@ -44,29 +45,34 @@ class Hits:
 
     def keys(self, scores: np.ndarray) -> np.ndarray:
         """The keys that these hits would have with other `scores`. A score of zero drops a hit."""
-        keys = np.zeros((len(self), np.diff(self.starts).max(initial=0)), np.uint64)
+        keys = np.zeros((len(self), self.sizes.max(initial=0)), np.uint64)
         _pack(self.starts, self.rows, np.ascontiguousarray(scores, np.float32).view(np.int32), keys)
         return keys
 
     def where(self, kept: np.ndarray) -> Self:
-        starts = np.concatenate(([0], np.cumsum(kept)))[self.starts]
+        starts = kept.nonzero()[0].searchsorted(self.starts)
         return type(self)(starts, self.rows[kept], self.scores[kept])
 
-    @property
+    @lazy
+    def sizes(self) -> np.ndarray:
+        """Each query's number of hits."""
+        return self.starts[1:] - self.starts[:-1]
+
+    @lazy
     def queries(self) -> np.ndarray:
         """The query of each hit."""
-        return rows_of(self.starts)
+        return np.arange(len(self)).repeat(self.sizes)
 
-    @property
+    @lazy
     def shares(self) -> np.ndarray:
         """Each hit's score as a share of its query's best."""
-        sizes = np.diff(self.starts)
-        return self.scores / np.repeat(self.scores[self.starts[:-1][sizes > 0]], sizes[sizes > 0])
+        has_hits = self.sizes > 0
+        return self.scores / self.scores[self.starts[:-1][has_hits]].repeat(self.sizes[has_hits])
 
-    @property
+    @lazy
     def places(self) -> np.ndarray:
         """The place of each hit in its ranking, from 0."""
-        return np.arange(len(self.rows)) - np.repeat(self.starts[:-1], np.diff(self.starts))
+        return np.arange(len(self.rows)) - self.starts[:-1].repeat(self.sizes)
 
 
 def best_keys(

@@ -1,16 +1,19 @@
 """Adding topics to texts as pseudo-words, so that texts with no word in common can match."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 import polars as pl
-from scipy.sparse import csr_array, eye_array
+from scipy.sparse import csr_array
 
 from taxotopic import storage
-from taxotopic.gibbs.model import TopicModel, load_once, unit_sums
+from taxotopic.gibbs.model import TopicModel, load_once
+from taxotopic.kernels import inlined, kernel, unsigned
 from taxotopic.shards import Shard
+
+_SPACE, _UNDERSCORE, _NEWLINE = b" _\n"
 
 
 @dataclass(frozen=True)
@@ -29,11 +32,17 @@ class Enricher:
     def __call__(self, shard: Shard) -> pl.DataFrame:
         """`id` and `text`: each document's terms other than stop words, then its pseudo-words."""
         analysis, topics = shard.analysis, self.model.topics
-        terms = pl.Series(analysis.terms, dtype=pl.String).str.replace_all(" ", "_", literal=True)
-        kept = np.flatnonzero(shard.is_content[analysis.tokens])
-        words = _joined(terms, analysis.tokens[kept], np.searchsorted(kept, analysis.offsets))
-        added = pl.concat(map(self._pseudo_words, topics.blocks(self.model.counts(shard))))
-        return pl.DataFrame({"id": shard.rows["id"], "text": (words + " " + added).str.strip_chars(" ")})
+        lines = np.concatenate([_pseudo_words(topics.size), analysis.packed_terms])
+        starts = np.concatenate([[0], (lines == _NEWLINE).nonzero()[0] + 1])
+        sizes = starts[1:] - starts[:-1]
+        texts: list[str] = []
+        for counts in topics.blocks(self.model.counts(shard)):
+            times, offsets = self._repeats(counts), analysis.offsets[len(texts) :][: counts.shape[0] + 1]
+            most = sizes[topics.size :][analysis.tokens[offsets[0] : offsets[-1]]].sum() + len(times)
+            written = np.empty(most + times.sum(axis=0) @ sizes[: topics.size], np.uint8)
+            size = _write(lines, starts, analysis.tokens, offsets, analysis.is_content, times, written)
+            texts += storage.unpack_strings(written[:size])
+        return pl.DataFrame([shard.rows["id"], pl.Series("text", texts, pl.String)])
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A cluster's workers get a saved model's path, which is far quicker to send."""
@@ -41,34 +50,57 @@ class Enricher:
             return Enricher, (replace(self.model, assignments=np.empty(0)), self.cutoff, self.scale)
         return _reopen, (self.model.part, self.cutoff, self.scale)
 
-    def _pseudo_words(self, counts: csr_array) -> pl.Series:
-        by_word, spreading = self._steps
-        shares = (counts @ by_word).toarray() @ spreading
+    def _repeats(self, counts: csr_array) -> np.ndarray:
+        """Documents × topics: how many times each pseudo-word is added."""
+        shares = (self.model.spreading @ (counts @ self.model.topics.by_word).toarray().T).T
         shares /= np.maximum(shares.sum(axis=1, keepdims=True), 1e-9)
-        rows, topics = np.nonzero((shares >= self.cutoff) & (shares > 0))
-        times = np.ceil(shares[rows, topics] * self.scale).astype(np.int64)
-        offsets = np.concatenate([[0], np.bincount(rows, times, len(shares)).cumsum()]).astype(np.int64)
-        names = pl.Series([f"topic:{number}" for number in range(shares.shape[1])])
-        return _joined(names, np.repeat(topics, times), offsets)
-
-    @cached_property
-    def _steps(self) -> tuple[csr_array, csr_array]:
-        related = unit_sums(self.model.related)
-        return unit_sums(self.model.topics.counts), (related + eye_array(related.shape[0])).tocsr()
+        return np.ascontiguousarray(np.ceil(shares * self.scale) * (shares >= self.cutoff), np.int32)
 
 
 def _reopen(part: storage.Part, cutoff: float, scale: float) -> Enricher:
     return Enricher(load_once(part), cutoff, scale)
 
 
-def _joined(strings: pl.Series, numbers: np.ndarray, offsets: np.ndarray) -> pl.Series:
-    """For each span of `numbers`, their strings with spaces between."""
-    import pyarrow as pa
-    import pyarrow.compute as pc
+@lru_cache(maxsize=1)
+def _pseudo_words(count: int) -> np.ndarray:
+    return storage.pack_strings(f"topic:{number}" for number in range(count))
 
-    # Given NumPy or Python values, PyArrow would import pandas, which takes longer than a small job.
-    choices, chosen, bounds, space = (
-        pl.Series(values).to_arrow(compat_level=pl.CompatLevel.oldest())
-        for values in (strings, numbers, offsets, [" "])
-    )
-    return pl.Series(pc.binary_join(pa.LargeListArray.from_arrays(bounds, choices.take(chosen)), space[0]))
+
+@inlined
+def _copy(lines: np.ndarray, start: int, end: int, written: np.ndarray, size: int) -> int:
+    """Add a line as one word, with a space in place of its line break."""
+    for place in range(start, end - 1):
+        byte = lines[unsigned(place)]
+        written[unsigned(size)] = _UNDERSCORE if byte == _SPACE else byte
+        size += 1
+    written[unsigned(size)] = _SPACE
+    return size + 1
+
+
+@kernel
+def _write(
+    lines: np.ndarray,
+    starts: np.ndarray,
+    tokens: np.ndarray,
+    offsets: np.ndarray,
+    is_content: np.ndarray,
+    times: np.ndarray,
+    written: np.ndarray,
+) -> int:
+    """Write a line for each document, and return their bytes.
+
+    `lines`, which begin at `starts`, are the pseudo-words and then the terms.
+    """
+    size, topics = 0, times.shape[1]
+    for document in range(len(times)):
+        first = size
+        for position in range(offsets[document], offsets[document + 1]):
+            if is_content[tokens[position]]:
+                line = topics + tokens[position]
+                size = _copy(lines, starts[line], starts[line + 1], written, size)
+        for topic in range(topics):
+            for _ in range(times[document, topic]):
+                size = _copy(lines, starts[topic], starts[topic + 1], written, size)
+        size += size == first
+        written[size - 1] = _NEWLINE
+    return size
