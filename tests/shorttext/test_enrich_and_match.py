@@ -68,17 +68,24 @@ def test_topics_match_a_page_that_shares_no_word(folder):
     assert table["topics"][0].startswith(topic_of(folder, "tyres") + " (")
 
 
-def test_without_topics_the_score_is_the_tf_idf_cosine():
-    cheap, flour = -np.log(2.5 / 5), -np.log(1.5 / 5)
-    table = tt.match(["flour, cheap"], ADS)
-    assert table["score"].to_list() == pytest.approx([1, cheap**2 / (cheap**2 + flour**2)], abs=1e-5)
-    assert table["words"].to_list() == ["flour, Cheap", "Cheap"]
+def test_without_topics_a_page_takes_on_the_words_of_its_best_ads():
+    lent = 0.5 / 2**0.5  # "Cheap flour" lends both its words equally.
+    cheap, flour = np.array([lent, 1 + lent]) / np.hypot(lent, 1 + lent)
+    table = tt.match(["flour"], ADS)
+    assert table["score"].to_list() == pytest.approx([(cheap + flour) / 2**0.5, cheap / 2**0.5], abs=1e-5)
+    assert table.select("match", "words").rows() == [("007", "flour"), ("d", "")]
 
 
-def test_a_page_gets_the_same_ads_alone_as_in_any_batch(folder):
+def test_without_topics_an_everyday_word_that_is_rare_in_ads_does_not_win():
+    ads = ["Really", "Flour", "Flour", *(f"Item{number}" for number in range(20))]
+    assert tt.match(["Really, flour"], ads)["match"].to_list() == ["2", "3", "1"]
+
+
+@pytest.mark.parametrize("with_topics", [True, False])
+def test_a_page_gets_the_same_ads_alone_as_in_any_batch(folder, with_topics):
     random, words = np.random.default_rng(0), " ".join(THEMES).split()
     pages, ads = ([" ".join(random.choice(words, 3)) for _ in range(count)] for count in (1_100, 200))
-    index = tt.Ads(ads, lda=folder)
+    index = tt.Ads(ads, lda=folder if with_topics else None)
     together = index.match(pages, top=3, threads=1)
     assert together.equals(index.match(pages, top=3, threads=3))
     assert together.filter(id="1000").drop("id").equals(index.match([pages[999]], top=3).drop("id"))

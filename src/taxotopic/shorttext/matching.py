@@ -1,7 +1,11 @@
 """Ranking ads for pages by their words and their topics together.
 
-A text is two vectors of length one: tf-idf weights, and weights of its main topics. A score is the
-mean of the two cosines, so one inverted index over words and topics serves both.
+A text is two vectors of length one: weights of its words, and weights of its main topics. A score is
+the mean of the two cosines, so one inverted index over words and topics serves both.
+
+A word that is rare in ads may be common in pages, such as "said" or "great". A model's corpus reveals
+that. The other pages would too, but a page's result must not depend on its batch. So without a model,
+rarity counts for less, and a page takes on the words of its best ads.
 """
 
 from collections.abc import Iterator
@@ -11,16 +15,22 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array, hstack, vstack
 
-from taxotopic.csr import Sparse, arrays_of, rows_of
+from taxotopic.csr import Sparse, arrays_of, rows_of, typed
 from taxotopic.gibbs.model import TopicModel
 from taxotopic.kernels import kernel
-from taxotopic.retrieval.selection import Hits, best_keys
+from taxotopic.retrieval.queries import Queries
+from taxotopic.retrieval.selection import Hits, best_keys, largest
 from taxotopic.shards import Shard, Vocabulary
+from taxotopic.text import Analyser
 from taxotopic.workers import Workers
 
 
 @dataclass(frozen=True)
 class MatchSettings:
+    unsure_powers: tuple[float, float] = (0.0, 0.5)
+    """Without a model, the power of idf in the weights of an ad's words and of a page's."""
+    common_share: float = 0.3
+    """Without a model, a word of the language's long stop list counts as being in this share of ads."""
     topic_share: float = 0.5
     """How much of a score comes from topics, when there is a model."""
     topic_power: float = 0.75
@@ -30,9 +40,15 @@ class MatchSettings:
     ad_topics: int = 6
     page_topics: int = 16
     feedback_ads: int = 30
-    """A page takes on the topics of this many of its best ads, since pages and ads are worded differently."""
-    feedback_weight: float = 1.5
+    """A page takes on the topics, or without a model the words, of this many of its best ads."""
+    feedback_topics: float = 1.5
     """The weight of those topics beside the page's own."""
+    feedback_words: int = 30
+    """How many of those words."""
+    feedback_share: float = 0.5
+    """Their weight beside the page's own."""
+    feedback_power: float = 3.0
+    """An ad's words count by its score to this power."""
     reasons: int = 3
     """The most shared words, and shared topics, that are shown."""
     block_pages: int = 512
@@ -51,18 +67,21 @@ class AdVectors:
         counts = self._vocabulary.counts(ads)
         shares = (np.bincount(counts.indices, minlength=counts.shape[1]) + 0.5) / (len(ads) + 1)
         self._names = list(self._vocabulary.words)
-        if model is not None:
-            # "great" is rare in ads but common in pages, which the model's corpus reveals.
+        if model is None:
+            shares = np.maximum(shares, MATCHING.common_share * _is_common(self._vocabulary, self.analyser))
+        else:
             columns = model.require_lexicon().vocabulary.find(self._vocabulary.terms)
             shares = np.maximum(shares, np.where(columns >= 0, 0.99 * model.word_shares[columns], 0))
             self._rarity = np.log1p(1 / model.topics.alpha).astype(np.float32)
             self._names += [f"{topic} ({' '.join(words)})" for topic, words in enumerate(model.top_words(3))]
-        self._idf = -np.log(shares)
-        vectors = csr_array((self._word_weights(counts), counts.indices, counts.indptr), counts.shape)
+        powers = MATCHING.unsure_powers if model is None else (1, 1)
+        ad_idf, self._idf = ((-np.log(shares)) ** power for power in powers)
+        counts.data = _word_weights(counts, ad_idf)
+        vectors = self._lent = counts
         if model is not None:
             blocks = list(workers.map(self._ad_topics, model.topics.blocks(model.counts(ads))))
-            self._topics = vstack(blocks, format="csr")
-            vectors = hstack([vectors, self._topics], format="csr")
+            self._lent = vstack(blocks, format="csr")
+            vectors = hstack([vectors, self._lent], format="csr")
         self._vectors, self._postings = arrays_of(vectors), arrays_of(vectors.T.tocsr())
 
     def match(self, pages: Shard, top: int, workers: Workers) -> Iterator[pl.DataFrame]:
@@ -75,18 +94,33 @@ class AdVectors:
         def match_block(start: int) -> pl.DataFrame:
             rows = np.arange(start, min(start + MATCHING.block_pages, len(pages)))
             counts = pages.counts(word_columns, len(self._vocabulary), rows)
-            queries = counts.indptr, counts.indices, self._word_weights(counts)
-            if self._model is not None:
+            queries = counts.indptr, counts.indices, _word_weights(counts, self._idf)
+            if self._model is None:
+                hits = self._search(self._with_more_words(queries), top)  # Only its own words are shown.
+            else:
                 queries = self._with_topics(queries, pages.counts(topic_columns, len(known), rows))
-            hits = self._search(queries, top)
-            return self._table(pages.rows["id"].gather(start + hits.queries), queries, hits)
+                hits = self._search(queries, top)
+            return self._table(pages.rows["id"][start + hits.queries], queries, hits)
 
         return workers.map(match_block, range(0, len(pages), MATCHING.block_pages))
 
-    def _word_weights(self, counts: csr_array) -> np.ndarray:
-        weights = (1 + np.log(counts.data)) * self._idf[counts.indices]
-        rows = rows_of(counts.indptr)
-        return (weights / np.sqrt(np.bincount(rows, weights**2))[rows]).astype(np.float32)
+    def _borrowed(self, queries: Sparse, power: float = 1.0) -> csr_array:
+        """For each page, the sum of what its best ads lend, each times its score to the `power`."""
+        first = self._search(queries, MATCHING.feedback_ads)
+        starts, rows, weights = typed(first.starts, first.rows, first.scores**power)
+        return csr_array((weights, rows, starts), (len(first), len(self.ids))) @ self._lent
+
+    def _with_more_words(self, words: Sparse) -> Sparse:
+        """The pages' word vectors, joined by the main words of their best ads."""
+        added = largest(self._borrowed(words, MATCHING.feedback_power), MATCHING.feedback_words)
+        both = Queries.of(
+            np.concatenate([rows_of(words[0]), added.queries]),
+            np.concatenate([words[1], added.rows]),
+            np.concatenate([words[2], MATCHING.feedback_share * _unit(added.starts, added.shares)]),
+            len(added),
+            self._vocabulary.terms,
+        )
+        return typed(both.starts, both.columns, _unit(both.starts, both.weights))
 
     def _topic_weights(self, counts: csr_array, most: int) -> np.ndarray:
         assert self._model is not None
@@ -98,13 +132,8 @@ class AdVectors:
     def _with_topics(self, words: Sparse, counts: csr_array) -> Sparse:
         """The pages' word vectors, joined by their own topics and those of their best ads."""
         own = self._topic_weights(counts, MATCHING.page_topics)
-        first = self._search(self._joined(words, own), MATCHING.feedback_ads)
-        scores = csr_array(
-            (first.scores, first.rows.astype(np.int32), first.starts.astype(np.int32)),
-            (len(own), len(self.ids)),
-        )
-        borrowed = _main((scores @ self._topics).toarray(), MATCHING.page_topics)
-        return self._joined(words, _main(own + MATCHING.feedback_weight * borrowed, MATCHING.page_topics))
+        borrowed = _main(self._borrowed(self._joined(words, own)).toarray(), MATCHING.page_topics)
+        return self._joined(words, _main(own + MATCHING.feedback_topics * borrowed, MATCHING.page_topics))
 
     def _joined(self, words: Sparse, topics: np.ndarray) -> Sparse:
         # Plain arrays, since each SciPy operation costs about as much as the search for one page.
@@ -134,13 +163,32 @@ class AdVectors:
         return pl.DataFrame(
             [
                 page_ids,
-                self.ids.gather(hits.rows).alias("match"),
+                self.ids[hits.rows].alias("match"),
                 pl.Series("rank", hits.places + 1),
                 pl.Series("score", hits.scores.astype(np.float64).round(6)),
                 pl.Series("words", words, pl.String),
                 pl.Series("topics", topics, pl.String),
             ]
         )
+
+
+def _is_common(vocabulary: Vocabulary, analyser: Analyser) -> np.ndarray:
+    """Which terms are on a stop list that is too eager to drop words by."""
+    import stopwordsiso
+
+    listed = analyser.terms(stopwordsiso.stopwords(analyser.language))
+    columns = vocabulary.find(terms[0] for terms in listed if len(terms) == 1)
+    return np.isin(np.arange(len(vocabulary)), columns)
+
+
+def _word_weights(counts: csr_array, idf: np.ndarray) -> np.ndarray:
+    return _unit(counts.indptr, (1 + np.log(counts.data)) * idf[counts.indices])
+
+
+def _unit(starts: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """The entries of sparse rows, with each row scaled to length one."""
+    rows = rows_of(starts)
+    return (weights / np.sqrt(np.bincount(rows, weights**2))[rows]).astype(np.float32)
 
 
 def _main(weights: np.ndarray, most: int) -> np.ndarray:
