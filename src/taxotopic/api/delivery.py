@@ -5,6 +5,7 @@ are written there as they are made, and the table that is returned has only the 
 """
 
 from collections.abc import Iterator
+from functools import reduce
 from itertools import chain
 
 import polars as pl
@@ -28,8 +29,8 @@ def deliver(
     first = next(batches, None)
     first = pl.DataFrame(schema=schema) if first is None else first
     if output is None:
-        rest = list(batches)
-        return pl.concat([first, *rest]) if rest else first
+        # Unlike `pl.concat`, this needs none of Polars' threads, which a forked child lacks.
+        return reduce(pl.DataFrame.vstack, batches, first)
     write_table(chain([first], batches), _file(output))
     return first.clear()
 

@@ -108,9 +108,9 @@ class LDA:
             },
             schema_overrides={"warning": pl.String},
         )
-        if topic is not None and str(topic) not in table["topic"]:
+        if topic is not None and str(topic) not in table["topic"].to_list():
             raise InputError(f"There is no topic {topic!r}. Give a number from 0 to {len(table) - 1}.")
-        return table if topic is None else table.filter(topic=str(topic))
+        return table if topic is None else table.slice(int(topic), 1)
 
     def perplexity(self, docs: Documents, **reading: Unpack[ReadingOptions]) -> float:
         """Of half the words of unseen documents, with θ inferred from the other half. Lower is better."""

@@ -13,6 +13,7 @@ from taxotopic.api.corpora import Corpus, Documents, ReadingOptions, collect
 from taxotopic.api.tagging import ModelSource, handle_of
 from taxotopic.api.trends import read_trends, track
 from taxotopic.errors import InputError, check_choice, check_count, log
+from taxotopic.forks import check_not_forked
 from taxotopic.shards import Collection
 from taxotopic.tables import check_replaceable, replacing_result
 from taxotopic.workers import Workers
@@ -112,6 +113,7 @@ def chart(
     """
     from taxotopic.reporting import charts
 
+    check_not_forked()
     path = None if output is None else _checked(output, (".svg", ".png"))
     names = [topics] if isinstance(topics, str) else list(topics or ())
     if isinstance(source, str | Path):

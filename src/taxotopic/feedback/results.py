@@ -11,6 +11,7 @@ import polars as pl
 from taxotopic.errors import InputError, check_choice, check_count, log
 from taxotopic.feedback.searcher import Plan, Searcher
 from taxotopic.feedback.settings import THESIS
+from taxotopic.forks import check_not_forked
 from taxotopic.retrieval.queries import Queries
 from taxotopic.retrieval.snippets import snippets_of
 from taxotopic.workers import Workers
@@ -131,6 +132,7 @@ def _marked(queries: Queries, final: Queries) -> Queries:
 
 def _words(searcher: Searcher, queries: Queries, final: Queries, workers: Workers) -> pl.DataFrame:
     """Each query's words that the corpus has, heaviest first."""
+    check_not_forked()
     owners = final.owners
     words = pl.Series(searcher.index.spellings(final.terms, workers), dtype=pl.String)
     added = _added_places(queries, final) >= 0

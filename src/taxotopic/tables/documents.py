@@ -113,7 +113,9 @@ def _read_texts(items: Iterator[Any], row: int) -> Iterator[pl.DataFrame]:
             if len(texts) > 1000
             else pl.Series("id", [*map(str, numbers)])
         )
-        yield pl.DataFrame([ids, column.fill_null("") if column.has_nulls() else column])
+        if column.has_nulls():  # `fill_null` needs Polars' threads, which a forked child lacks.
+            column = pl.Series("text", [text or "" for text in column.to_list()], pl.String)
+        yield pl.DataFrame([ids, column])
         row += len(texts)
 
 

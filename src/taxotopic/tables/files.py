@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from taxotopic.errors import InputError
+from taxotopic.forks import check_not_forked
 from taxotopic.tables.limits import LIMITS, MB
 
 
@@ -112,6 +113,7 @@ def suffix_of(path: Path) -> str:
 
 def find_file(source: str | os.PathLike[str], encoding: str | None, stack: ExitStack) -> File:
     """The file at `source`. Standard input and pipes are copied to a file that lasts as long as `stack`."""
+    check_not_forked()
     name = os.fspath(source)
     path = Path(os.path.expanduser(name))  # noqa: PTH111  Path.expanduser raises on "~text".
     if name != "-":

@@ -12,6 +12,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from taxotopic.errors import InputError
+from taxotopic.forks import check_not_forked
 from taxotopic.storage import PathLike, replacing
 from taxotopic.tables.columns import Columns, Header, Places
 from taxotopic.tables.files import File, suffix_of
@@ -45,6 +46,7 @@ def check_output(output: PathLike | None) -> None:
 
 def check_replaceable(path: Path) -> None:
     """Refuse a path that holds anything but an earlier result of ours."""
+    check_not_forked()
     folder = next(parent for parent in path.absolute().parents if parent.exists())
     if not folder.is_dir() or not os.access(folder, os.W_OK):
         raise InputError(f"{path} cannot be written: {folder} is not a writable folder. Choose another -o.")

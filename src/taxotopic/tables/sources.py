@@ -7,6 +7,7 @@ from typing import Any
 import polars as pl
 
 from taxotopic.errors import InputError
+from taxotopic.forks import check_not_forked
 from taxotopic.tables.columns import Columns, picked, python_column
 from taxotopic.tables.delimited import read_delimited
 from taxotopic.tables.files import File, quoted
@@ -75,6 +76,7 @@ def is_table(source: Any) -> bool:
 
 def read_memory(table: Any, columns: Columns) -> pl.DataFrame:
     """A Polars, pandas or Arrow table, a dict of columns or a list of dicts."""
+    check_not_forked()
     if isinstance(table, pl.LazyFrame):
         names = table.collect_schema().names()
         return table.select(
