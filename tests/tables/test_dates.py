@@ -78,6 +78,11 @@ def test_a_few_odd_dates_are_counted_and_many_refused(caplog):
     assert next(read_documents({"text": ["x"], "date": ["week 9"]})).columns == ["id", "text"]
 
 
+def test_month_names_of_another_language_are_named_as_the_cause():
+    with pytest.raises(InputError, match=r"'4 mars 2020' in row 1.*only in English.*2020-03-04"):
+        dates(["4 mars 2020"])
+
+
 @settings(derandomize=True, database=None, deadline=None, max_examples=100)
 @given(
     st.lists(st.datetimes(datetime(1970, 1, 1), datetime(2060, 1, 1)), max_size=5),

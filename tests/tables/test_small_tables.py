@@ -31,6 +31,9 @@ def test_lists_stay_lists_and_numbers_become_text():
         'QID\tQuery\n1\t"oil" price\n2\ttitle\n',
         'Queries\nid;text\n1;"""oil"" price"\n2;title\n',
         '1;"oil" price\n2;title\n',
+        'Test queries, March\t\n\n1\t"oil" price\n2\ttitle\n',
+        'Query\n1\t"oil" price\n2\ttitle\n',
+        'My queries\n1;"oil" price\n2;title\n',
         '"oil" price\ntitle\n',
         '{"_id": 1, "text": "\\"oil\\" price"}\n{"_id": 2, "text": "title"}\n',
     ],
@@ -57,6 +60,8 @@ def test_lettered_ids_are_not_read_as_words(tmp_path, content, rows):
     ("content", "message"),
     [
         ("1\ta\n2 b\n", "line 2"),
+        ("q1 a\nq2\tb\nq3\tc\n", "line 1"),
+        ("oil prices\nrates\tbanks\n", "line 1"),
         ("1 a\n2 b\n", "no tab"),
         ("1\ta\tnote\n2\tb\tnote\n", "more than two columns"),
         ("1\ta\n1\tb\n", "the id '1'"),

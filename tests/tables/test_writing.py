@@ -26,6 +26,19 @@ def test_each_format_gives_the_text_back_and_the_same_bytes(tmp_path, suffix):
     assert len(contents) == 1
 
 
+def test_whole_days_are_written_as_dates_and_times_lose_nothing(tmp_path):
+    days, times = [datetime(2020, 3, 4), None], [datetime(2020, 3, 4), datetime(2020, 3, 4, 9, 5, 1, 250_000)]
+    table = pl.DataFrame({"text": ["a", "b"], "day": days, "date": times})
+    for name in ("out.csv", "out.xlsx"):
+        write_table(table, tmp_path / name)
+        assert next(read_documents(tmp_path / name, dates=True))["date"].to_list() == times
+    assert (tmp_path / "out.csv").read_text().splitlines()[1:] == [
+        "a,2020-03-04,2020-03-04 00:00:00",
+        "b,,2020-03-04 09:05:01.250",
+    ]
+    assert b"hh:mm:ss" in zipfile.ZipFile(tmp_path / "out.xlsx").read("xl/styles.xml")
+
+
 def test_no_cell_is_a_formula(tmp_path):
     write_table(TABLE, tmp_path / "out.csv")
     with (tmp_path / "out.csv").open(newline="") as file:

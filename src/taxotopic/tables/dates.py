@@ -36,27 +36,12 @@ _COUNTS = (
     (3e11, 4e12, 0, 1e3),  # Unix milliseconds.
 )
 _ZONE_HOURS = {
-    "UT": 0,
-    "EST": -5,
-    "EDT": -4,
-    "CST": -6,
-    "CDT": -5,
-    "MST": -7,
-    "MDT": -6,
-    "PST": -8,
-    "PDT": -7,
-}
-_ZONE_HOURS |= {
-    "BST": 1,
-    "CET": 1,
-    "CEST": 2,
-    "EET": 2,
-    "EEST": 3,
-    "JST": 9,
-    "KST": 9,
-    "AEST": 10,
-    "AEDT": 11,
-}
+    "UT": 0, "EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7,
+    "BST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9, "KST": 9, "AEST": 10, "AEDT": 11,
+}  # fmt: skip
+_ENGLISH_ONLY = (
+    " Names of months and days are read only in English. Save the dates in numbers, such as 2020-03-04."
+)
 
 
 class DateColumn:
@@ -71,11 +56,11 @@ class DateColumn:
         self._day_first = stated[1] != "m" if stated else None
         self._proofs: dict[bool, str] = {}  # A value that must be day-first, and one that cannot be.
         self._rows = self._read = self._unreadable = 0
-        self._example = ""
+        self._example = self._advice = ""
 
     def read(self, column: pl.Series, first_row: int = 1) -> pl.Series:
         if column.dtype in (pl.Datetime, pl.Date):
-            times = _naive(column)
+            times = naive(column)
         else:
             written = _tidy(column)
             values = written.drop_nulls().unique(maintain_order=True)
@@ -84,21 +69,23 @@ class DateColumn:
             unreadable = (times.is_null() & written.str.contains(r"[1-9]")).arg_true()
             if len(unreadable) and not self._example:
                 self._example = f"{quoted(column[unreadable[0]])} in row {first_row + unreadable[0]:,}"
+                self._advice = _ENGLISH_ONLY * _has_foreign_month(written[unreadable[0]])
             self._unreadable += len(unreadable)
         self._rows += len(times)
         self._read += times.count()
         allowed = max(LIMITS.unreadable_dates, LIMITS.unreadable_share * self._rows) if self._read else 0
         if self._unreadable > allowed:
-            raise InputError(
-                f"{self._unreadable:,} of {self._rows:,} dates cannot be read, such as {self._example}. Say "
-                "how they are written, as in --date-format %d/%m/%Y, or name another column with --date."
+            remedy = self._advice or (
+                " Say how they are written, as in --date-format %d/%m/%Y, or name another column with --date."
             )
+            cause = f"{self._unreadable:,} of {self._rows:,} dates cannot be read, such as {self._example}."
+            raise InputError(cause + remedy)
         return times.alias("date")
 
     def report(self) -> None:
         if undated := self._rows - self._read:
             cause = f" {self._unreadable:,} could not be read, such as {self._example}." * bool(self._example)
-            log.warning(f"{undated:,} of {self._rows:,} rows have no date.{cause}")
+            log.warning(f"{undated:,} of {self._rows:,} rows have no date.{cause}{self._advice}")
 
     def _parse(self, values: pl.Series) -> pl.Series:
         times = pl.Series("date", [], TIME).extend_constant(None, len(values))
@@ -148,6 +135,14 @@ class DateColumn:
             )
         doubtful = values.filter(first.is_between(1, 12) & second.is_between(1, 12) & (first != second))
         return doubtful[0] if len(doubtful) else None
+
+
+def _has_foreign_month(value: str) -> bool:
+    """Whether a value has a year and words, of which none is an English month."""
+    from dateutil.parser import parserinfo
+
+    words, english = re.findall(r"[^\W\d_]{3,}", value), parserinfo()
+    return bool(words and re.search(r"\b\d{4}\b", value)) and not any(map(english.month, words))
 
 
 def _tidy(column: pl.Series) -> pl.Series:
@@ -202,10 +197,11 @@ def _recognised(values: pl.Series) -> pl.Series:
 
 
 def _formatted(values: pl.Series, date_format: str) -> pl.Series:
-    return _naive(values.str.to_datetime(date_format, time_unit="us", strict=False, cache=False))
+    return naive(values.str.to_datetime(date_format, time_unit="us", strict=False, cache=False))
 
 
-def _naive(times: pl.Series) -> pl.Series:
+def naive(times: pl.Series) -> pl.Series:
+    """In UTC, without a zone."""
     if isinstance(times.dtype, pl.Datetime) and times.dtype.time_zone is not None:
         times = times.dt.convert_time_zone("UTC").dt.replace_time_zone(None)
     return times.cast(TIME)

@@ -4,11 +4,12 @@ import os
 import re
 from collections.abc import Sequence
 from contextlib import ExitStack
+from itertools import takewhile
 from typing import Any
 
 import polars as pl
 
-from taxotopic.errors import InputError
+from taxotopic.errors import InputError, log
 from taxotopic.tables.columns import Columns, Header, Places, as_text, column_key, first_of, named
 from taxotopic.tables.files import File, find_file, naming, quoted
 from taxotopic.tables.sources import format_of, read_file, read_memory
@@ -18,6 +19,8 @@ _QUERY_TEXTS = ("text", "query", "question", "title")
 _FILLER = re.compile(r"[\s,;\x1a]*|# .*|```.*")
 # "7;", "q7," or "PLAIN-7|", but neither "10,000 steps" nor "B12, vegans".
 _NUMBERED = re.compile(r'^"?(\d+|[A-Za-z_-]+\d+(?!. ))"?[,;|](?!\d{3}\b)')
+_WITH_ID = re.compile(r"\s*\S*\d\S* *\t")
+_MOST_TITLE_LINES = 3
 
 
 def read_table(
@@ -72,7 +75,8 @@ def read_queries(path: Any, encoding: str | None = None) -> pl.DataFrame:
             lines = file.lines() if format_of(file) in ("text", "delimited") else None
             if lines is None or _has_header(lines):
                 return _checked(read_whole(file, columns))
-            return _checked(cleaned(_query_lines(lines, file.suffix)))
+            filled = {number: line for number, line in enumerate(lines, 1) if not _FILLER.fullmatch(line)}
+            return _checked(cleaned(_query_lines(_without_title(filled, file.name), file.suffix)))
 
 
 def _pick_queries(header: Header) -> Places:
@@ -83,6 +87,8 @@ def _pick_queries(header: Header) -> Places:
 def _has_header(lines: list[str]) -> bool:
     """A query may be the very word "title", so a header is a first line, or one that also names ids."""
     filled = [line for line in lines[:50] if line.strip(" ,;\t")]
+    if filled[1:] and "\t" not in filled[0].strip() and all(map(_WITH_ID.match, filled[1:])):
+        return False  # One word, such as "Query", cannot head two columns.
     for number, line in enumerate(filled):
         for separator in "\t,;|":
             names = {column_key(cell.strip(' "')) for cell in line.split(separator)} - {""}
@@ -93,8 +99,24 @@ def _has_header(lines: list[str]) -> bool:
     return False
 
 
-def _query_lines(lines: list[str], suffix: str) -> pl.DataFrame:
-    filled = {number: line for number, line in enumerate(lines, 1) if not _FILLER.fullmatch(line)}
+def _without_title(filled: dict[int, str], name: str) -> dict[int, str]:
+    """Drop what stands above numbered queries, unless it may be one of them that has lost its tab."""
+    lines = list(filled.values())
+    titles = list(takewhile(lambda line: not re.search(r"^\s*\S*\d|\t", line.strip()), lines))
+    rest = lines[len(titles) :]
+    if not 0 < len(titles) <= _MOST_TITLE_LINES or not rest:
+        return filled
+    if not all(map(_WITH_ID.match, rest)) and not (
+        len(rest) > len(titles) and all(map(_NUMBERED.match, rest))
+    ):
+        return filled
+    numbers = list(filled)[len(titles) :]
+    log.info("%s: the queries start on line %d; what stands above it is not read.", name, numbers[0])
+    return dict(zip(numbers, rest, strict=True))
+
+
+def _query_lines(filled: dict[int, str], suffix: str) -> pl.DataFrame:
+    """`filled` has the lines by their numbers."""
     if not any("\t" in line.strip() for line in filled.values()):
         if filled and all(map(_NUMBERED.match, filled.values())):
             filled = {number: _NUMBERED.sub("\\1\t", line) for number, line in filled.items()}

@@ -71,18 +71,22 @@ def write_workbook(batches: Iterable[pl.DataFrame], path: Path, name: str) -> No
     options = {
         "constant_memory": True,
         "nan_inf_to_errors": True,
-        "remove_timezone": True,
         "default_date_format": "yyyy-mm-dd",
     }
     with Workbook(path, options) as workbook:
         workbook.set_properties({"created": datetime(2000, 1, 1)})  # The same table gives the same bytes.
         sheet = workbook.add_worksheet()
         sheet.add_write_handler(str, lambda sheet, *cell: sheet.write_string(*cell))
+        moment = workbook.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"})
+        sheet.add_write_handler(datetime, lambda sheet, *cell: sheet.write_datetime(*cell[:3], moment))
         sheet.freeze_panes(1, 0)
         row = 0
         for batch in batches:
             if row == 0:
                 sheet.write_row(0, 0, batch.columns, workbook.add_format({"bold": True}))
+                for place, kind in enumerate(batch.dtypes):
+                    if kind.is_temporal():  # A date that does not fit its column shows as ###.
+                        sheet.set_column(place, place, 19 if kind == pl.Datetime else 11)
                 row = 1
             if row + batch.height > _SHEET_ROWS:
                 raise InputError(f"{name}: a sheet holds only {_SHEET_ROWS:,} rows. Write .csv or .parquet.")

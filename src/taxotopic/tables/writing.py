@@ -12,7 +12,9 @@ from typing import Any
 import polars as pl
 
 from taxotopic.errors import log
+from taxotopic.forks import check_not_forked
 from taxotopic.storage import PathLike
+from taxotopic.tables.dates import naive
 from taxotopic.tables.files import suffix_of
 from taxotopic.tables.results import check_output, replacing_result
 from taxotopic.tables.spreadsheets import inert, write_workbook
@@ -21,11 +23,13 @@ from taxotopic.tables.spreadsheets import inert, write_workbook
 CONTROLS = "[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]+"
 _TERMINAL_ROWS = 2000
 _TERMINAL_CHARACTERS = 300
+_MOMENT = "%Y-%m-%d %H:%M:%S%.f"  # With a fraction only where there is one.
 _CODE = r"^\S{0,20}$"  # An id that is folded over two lines cannot be copied.
 
 
 def write_table(batches: pl.DataFrame | Iterable[pl.DataFrame], output: PathLike | None) -> None:
     """Write to `output` in the format of its extension, or else to the terminal, or as CSV to a pipe."""
+    check_not_forked()
     check_output(output)
     frames = iter([batches] if isinstance(batches, pl.DataFrame) else batches)
     if output is None:
@@ -53,7 +57,9 @@ def _encoded(frames: Iterator[pl.DataFrame], suffix: str) -> Iterator[bytes]:
         buffer = BytesIO()
         if suffix in (".csv", ".tsv"):
             separator = "," if suffix == ".csv" else "\t"
-            inert(_flat(frame)).write_csv(buffer, include_header=number == 0, separator=separator)
+            inert(_flat(frame)).write_csv(
+                buffer, include_header=number == 0, separator=separator, datetime_format=_MOMENT
+            )
         else:
             frame.write_ndjson(buffer)
         if suffix != ".json":
@@ -79,9 +85,16 @@ def _write_parquet(frames: Iterator[pl.DataFrame], path: Path) -> None:
 
 
 def _flat(frame: pl.DataFrame) -> pl.DataFrame:
-    """With each list in one cell."""
-    lists = [name for name, kind in frame.schema.items() if kind in (pl.List, pl.Array)]
-    return frame.with_columns(pl.col(lists).cast(pl.List(pl.String)).list.join("; ")) if lists else frame
+    """With each list in one cell, times in UTC, and a column of midnights as dates."""
+    columns = []
+    for column in frame:
+        if column.dtype in (pl.List, pl.Array):
+            column = column.cast(pl.List(pl.String)).list.join("; ")
+        elif column.dtype == pl.Datetime:
+            column = naive(column)
+            column = column.dt.date() if (column == column.dt.truncate("1d")).all() else column
+        columns.append(column)
+    return pl.DataFrame(columns)
 
 
 def _pipe(frames: Iterator[pl.DataFrame]) -> None:
@@ -110,7 +123,7 @@ def _show(frames: Iterator[pl.DataFrame]) -> None:
     frame = _flat(pl.concat(shown, how="vertical_relaxed"))
     real, moment = pl.col(pl.Float32, pl.Float64), pl.col(pl.Datetime)
     rounded = pl.when(real.abs() < 0.01).then(real.round_sig_figs(2)).otherwise(real.round(3))
-    cells = frame.with_columns(rounded, moment.dt.strftime("%F %T").str.strip_suffix(" 00:00:00")).select(
+    cells = frame.with_columns(rounded, moment.dt.strftime("%F %T")).select(
         pl.all().cast(pl.String).fill_null("").str.replace_all(CONTROLS, " ")
     )
     table = Table(box=SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
