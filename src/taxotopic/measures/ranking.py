@@ -1,13 +1,16 @@
 """trec_eval's measures of a ranking, through ir-measures."""
 
-import json
+import ast
 from collections.abc import Mapping, Sequence
+from subprocess import CalledProcessError
+from typing import Any
 
 import polars as pl
 
 from taxotopic.errors import InputError
 
 USUAL_MEASURES = ("AP", "nDCG@10", "P@10", "R@1000", "RR")
+_FAULTS = (NameError, SyntaxError, ValueError, AssertionError, TypeError, KeyError, CalledProcessError)
 
 
 def score_queries(
@@ -18,18 +21,40 @@ def score_queries(
     """`measure`, `query` and `value` for every judged query. One with no hits scores 0."""
     import ir_measures
 
+    # The script behind ERR takes only numbers as the names of queries.
+    numbers = {query: str(number) for number, query in enumerate(qrels, 1)}
+    judged = {numbers[query]: dict(grades) for query, grades in qrels.items()}
+    ranked = {numbers[query]: dict(scores) for query, scores in run.items() if query in numbers}
     rows = []
     for name in dict.fromkeys(measures):
         try:
-            # ir-measures would read the cutoff with a part of `ast` that Python 3.14 has removed.
-            stem, has_cutoff, cutoff = name.partition("@")
-            measure = ir_measures.parse_measure(stem)
-            measure = measure @ json.loads(cutoff) if has_cutoff else measure
-            metrics = ir_measures.iter_calc([measure], dict(qrels), dict(run))
+            metrics = ir_measures.iter_calc([_measure(name)], judged, ranked)
             values = {metric.query_id: metric.value for metric in metrics}
-        except (NameError, ValueError, AssertionError, TypeError, KeyError) as error:
+        except _FAULTS as error:
             raise InputError(
                 f"--measure {name} cannot be computed. Use names such as {', '.join(USUAL_MEASURES)}."
             ) from error
-        rows += [(name, query, float(values.get(query, 0))) for query in qrels]
+        rows += [(name, query, float(values.get(number, 0))) for query, number in numbers.items()]
     return pl.DataFrame(rows, ["measure", "query", "value"], orient="row")
+
+
+def _measure(name: str) -> Any:
+    """From a name such as P(rel=2)@10. ir-measures reads the values with what Python 3.14 has removed."""
+    from ir_measures import parse_measure
+
+    stem, has_cutoff, cutoff = name.strip().partition("@")
+    match ast.parse(stem, mode="eval").body:
+        case ast.Call(ast.Name(plain), [], keywords):
+            measure = parse_measure(plain)(
+                **{str(each.arg): ast.literal_eval(each.value) for each in keywords}
+            )
+        case ast.Name(plain):
+            measure = parse_measure(plain)
+        case _:
+            raise ValueError(name)
+    if not has_cutoff:
+        return measure
+    value = ast.literal_eval(cutoff)
+    if measure.AT_PARAM == "cutoff" and value < 1:  # trec_eval would end the process.
+        raise ValueError(name)
+    return measure @ value
