@@ -1,5 +1,7 @@
 """`report` and `chart`: results to hand on."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Sequence
 from datetime import timedelta
 from functools import partial
@@ -9,18 +11,19 @@ from typing import TYPE_CHECKING, Any, Unpack
 import polars as pl
 
 from taxotopic import storage
-from taxotopic.api.corpora import Corpus, Documents, ReadingOptions, collect
-from taxotopic.api.tagging import ModelSource, handle_of
 from taxotopic.api.trends import read_trends, track
 from taxotopic.errors import InputError, check_choice, check_count, log
 from taxotopic.forks import check_not_forked
-from taxotopic.shards import Collection
 from taxotopic.tables import check_replaceable, replacing_result
 from taxotopic.workers import Workers
 
+# Whatever loads Numba is imported where it is used, since a chart of a table runs no kernel.
 if TYPE_CHECKING:
+    from taxotopic.api.corpora import Documents, ReadingOptions
+    from taxotopic.api.tagging import ModelSource
     from taxotopic.reporting.findings import Findings
     from taxotopic.reporting.survey import Survey
+    from taxotopic.shards import Collection
     from taxotopic.trends import Trends
 
 _SHOWN_WORDS = 20
@@ -45,7 +48,9 @@ def report(
 
     If they have dates it shows trends by `every` day, week or month, or by whichever suits their span.
     """
+    from taxotopic.api.corpora import collect
     from taxotopic.api.lda import LDA
+    from taxotopic.api.tagging import handle_of
     from taxotopic.trends import PERIODS, track_stream
 
     path = _checked(output, (".html", ".htm"))
@@ -75,17 +80,18 @@ def report(
 def write_report(
     model: ModelSource,
     collection: Collection,
-    trends: "Trends | None",
+    trends: Trends | None,
     output: storage.PathLike,
     workers: Workers,
     *,
     title: str | None = None,
-    surveys: "Iterable[Survey] | None" = None,
+    surveys: Iterable[Survey] | None = None,
 ) -> None:
     """The report, from trends that are tracked already.
 
     A caller that classifies the shards anyway saves a pass by giving their `survey_tags` as `surveys`.
     """
+    from taxotopic.api.tagging import handle_of
     from taxotopic.reporting.survey import guided_findings, survey_tags
 
     handle = handle_of(model)
@@ -133,6 +139,9 @@ def chart(
     elif docs is None:
         made = charts.size_chart(_chosen_topics(source, names, _BARS))
     else:
+        from taxotopic.api.corpora import Corpus
+        from taxotopic.api.tagging import handle_of
+
         ids = _chosen_topics(source, names, _LINES)["topic"].to_list()
         language = handle_of(source).fitted.analyser.language
         corpus = Corpus.read(docs, language=language, threads=threads, quiet=quiet, **reading)
@@ -152,7 +161,7 @@ def _checked(output: storage.PathLike, suffixes: Sequence[str]) -> Path:
     return path
 
 
-def _write(findings: "Findings", title: str | None, path: Path) -> None:
+def _write(findings: Findings, title: str | None, path: Path) -> None:
     from taxotopic.reporting.page import render_page
 
     page = render_page(findings, title)
@@ -176,6 +185,8 @@ def period_for(collection: Collection, every: str | None) -> str | None:
 
 def _chosen_topics(model: ModelSource, names: list[str], most: int) -> pl.DataFrame:
     """`topic title documents` of the named topics, or of the largest at the top level."""
+    from taxotopic.api.tagging import handle_of
+
     fitted = handle_of(model).fitted
     tree = fitted.tree
     table = pl.DataFrame({"topic": tree.ids, "title": tree.titles, "documents": fitted.profile["documents"]})

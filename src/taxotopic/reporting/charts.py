@@ -7,7 +7,7 @@ from typing import Any
 import altair as alt
 import polars as pl
 
-from taxotopic.reporting.timeline import DAY, is_thin
+from taxotopic.reporting.settings import DAY, is_thin
 from taxotopic.tables import replacing_result
 
 _WIDTH, _HEIGHT = 640, 300

@@ -8,8 +8,7 @@ from typing import Any
 import polars as pl
 
 from taxotopic.guided.wording import HEADLINE_LENGTH
-from taxotopic.reporting.settings import PAGE
-from taxotopic.reporting.timeline import DAY
+from taxotopic.reporting.settings import DAY, PAGE
 from taxotopic.text import Analyser
 
 # A stretch of a text: its start, its end, and the term that it spells.

@@ -9,8 +9,8 @@ import polars as pl
 
 from taxotopic.reporting.changes import Burst, find_shifts, main_bursts
 from taxotopic.reporting.findings import Findings
-from taxotopic.reporting.settings import PAGE
-from taxotopic.reporting.timeline import DAY, Timeline
+from taxotopic.reporting.settings import DAY, PAGE
+from taxotopic.reporting.timeline import Timeline
 
 
 @dataclass(frozen=True)

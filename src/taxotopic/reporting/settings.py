@@ -2,6 +2,10 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
+DAY = "%-d %b %Y"
+
 
 @dataclass(frozen=True)
 class PageSettings:
@@ -41,3 +45,8 @@ class PageSettings:
 
 
 PAGE = PageSettings()
+
+
+def is_thin(totals: np.ndarray) -> np.ndarray:
+    """Marks the periods with too few documents for their shares to mean much."""
+    return totals < min(PAGE.thin_documents, np.median(totals[totals > 0]) / 4)

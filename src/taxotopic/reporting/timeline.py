@@ -8,10 +8,9 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csc_array, csr_array
 
-from taxotopic.reporting.settings import PAGE
+from taxotopic.reporting.settings import DAY, PAGE, is_thin
 from taxotopic.trends import Trends
 
-DAY = "%-d %b %Y"
 _LENGTHS = {"day": "1d", "week": "1w", "month": "1mo", "quarter": "1q", "year": "1y"}
 _LENGTHS |= {"4 weeks": "4w", "13 weeks": "13w"}
 # Weeks do not add up to months, so they have longer periods of their own.
@@ -23,11 +22,6 @@ _LONGER = {
     "quarter": ("year",),
 }
 _LEAST_PERIODS = 4  # For a longer period to be worth a chart.
-
-
-def is_thin(totals: np.ndarray) -> np.ndarray:
-    """Marks the periods with too few documents for their shares to mean much."""
-    return totals < min(PAGE.thin_documents, np.median(totals[totals > 0]) / 4)
 
 
 @dataclass(frozen=True)
