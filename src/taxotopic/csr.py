@@ -20,3 +20,8 @@ def arrays_of(matrix: Any, dtype: Any = np.float32) -> Sparse:
 def rows_of(starts: np.ndarray) -> np.ndarray:
     """The row of each entry."""
     return np.repeat(np.arange(len(starts) - 1), starts[1:] - starts[:-1])
+
+
+def unit_rows(rows: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """The `values` of entries in these `rows`, with each row scaled to length one."""
+    return (values / np.sqrt(np.bincount(rows, values**2))[rows]).astype(np.float32)

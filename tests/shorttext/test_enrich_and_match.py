@@ -1,6 +1,7 @@
 """`enrich` and `match`, with a model of three plain themes."""
 
 import pickle
+import shutil
 from collections import Counter
 
 import numpy as np
@@ -109,3 +110,6 @@ def test_the_commands(folder, tmp_path, monkeypatch):
     assert tt.LDA.load("small").n_iter_ == 5
     assert pl.read_csv("enriched.csv")["text"].equals(tt.enrich(folder, THEMES)["text"])
     assert pl.read_csv("best.csv")["match"].to_list() == ["007", "b", "c"]
+    shutil.copyfile("best.csv", "copy.csv")  # A copy is known by its header, and may be replaced.
+    tt.match(["moons"], ADS, top=1, output="copy.csv")
+    assert pl.read_csv("copy.csv")["match"].to_list() == ["c"]

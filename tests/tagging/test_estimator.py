@@ -40,6 +40,10 @@ def test_a_clone_has_the_options_and_no_model(texts):
         clone(fitted).predict(texts)
 
 
+def test_a_missing_label_is_scored_as_no_topic(texts):
+    assert tt.TaxonomyClassifier(TITLES).fit(texts).score(["", "qqqq"], [None, float("nan")]) == 1
+
+
 def test_it_can_be_cross_validated(texts):
     assert cross_val_score(tt.TaxonomyClassifier(TITLES), texts, LABELS, cv=2).min() > 0.9
 

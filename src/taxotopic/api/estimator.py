@@ -85,9 +85,8 @@ class TaxonomyClassifier(ClassifierMixin, BaseEstimator):
         """Accuracy. As in `fit`, a label may be an id, a path or a title."""
         check_is_fitted(self)
         tree = self.model_.taxonomy
-        ids = [
-            tree.ids[found[0]] if len(found := tree.matches(str(label))) == 1 else str(label) for label in y
-        ]
+        labels = [_label(label) or self.none_label for label in y]
+        ids = [tree.ids[found[0]] if len(found := tree.matches(label)) == 1 else label for label in labels]
         return super().score(X, ids, sample_weight)
 
     def __sklearn_tags__(self) -> Any:

@@ -11,7 +11,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from threadpoolctl import threadpool_limits
 
-from taxotopic.csr import Sparse, rows_of, typed
+from taxotopic.csr import Sparse, rows_of, typed, unit_rows
 from taxotopic.feedback.settings import THEMES, ThemeSettings
 from taxotopic.guided.latent import LatentSpace, unit
 from taxotopic.guided.rows import Rows, multiply
@@ -46,9 +46,7 @@ class Themes:
             return cls(vocabulary, np.zeros((len(vocabulary), 0), np.float32))
         weights = vocabulary.counts(sample)
         idf = np.log1p(len(sample) / np.bincount(weights.indices)).astype(np.float32)
-        weights.data = (1 + np.log(weights.data)) * idf[weights.indices]
-        owners = rows_of(weights.indptr)
-        weights.data /= np.sqrt(np.bincount(owners, weights.data**2))[owners]
+        weights.data = unit_rows(rows_of(weights.indptr), (1 + np.log(weights.data)) * idf[weights.indices])
         with threadpool_limits(1):  # The same bytes on any number of cores.
             directions, strengths = _singular_vectors(weights, count + 1, seed, workers)
         # The first direction is what all documents have in common.

@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array, vstack
 
+from taxotopic.csr import unit_rows
 from taxotopic.gibbs.model import TopicModel
 from taxotopic.shards import Shard, Vocabulary
 from taxotopic.shorttext.names import Name
@@ -61,6 +62,5 @@ def _coauthors(lists: pl.Series, names: list[Name]) -> csr_array:
 def _within_blocks(matrix: csr_array, blocks: np.ndarray) -> csr_array:
     entries, size = matrix.tocoo(), matrix.shape[0]
     weights = entries.data * np.log1p(size / np.bincount(entries.col)[entries.col])
-    weights /= np.sqrt(np.bincount(entries.row, weights**2))[entries.row]
     features, columns = np.unique(blocks[entries.row] * matrix.shape[1] + entries.col, return_inverse=True)
-    return csr_array((weights.astype(np.float32), (entries.row, columns)), (size, len(features)))
+    return csr_array((unit_rows(entries.row, weights), (entries.row, columns)), (size, len(features)))

@@ -15,7 +15,7 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array, hstack, vstack
 
-from taxotopic.csr import Sparse, arrays_of, rows_of, typed
+from taxotopic.csr import Sparse, arrays_of, rows_of, typed, unit_rows
 from taxotopic.gibbs.model import TopicModel
 from taxotopic.kernels import kernel
 from taxotopic.retrieval.queries import Queries
@@ -116,11 +116,11 @@ class AdVectors:
         both = Queries.of(
             np.concatenate([rows_of(words[0]), added.queries]),
             np.concatenate([words[1], added.rows]),
-            np.concatenate([words[2], MATCHING.feedback_share * _unit(added.starts, added.shares)]),
+            np.concatenate([words[2], MATCHING.feedback_share * unit_rows(added.queries, added.shares)]),
             len(added),
             self._vocabulary.terms,
         )
-        return typed(both.starts, both.columns, _unit(both.starts, both.weights))
+        return typed(both.starts, both.columns, unit_rows(both.owners, both.weights))
 
     def _topic_weights(self, counts: csr_array, most: int) -> np.ndarray:
         assert self._model is not None
@@ -182,13 +182,7 @@ def _is_common(vocabulary: Vocabulary, analyser: Analyser) -> np.ndarray:
 
 
 def _word_weights(counts: csr_array, idf: np.ndarray) -> np.ndarray:
-    return _unit(counts.indptr, (1 + np.log(counts.data)) * idf[counts.indices])
-
-
-def _unit(starts: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """The entries of sparse rows, with each row scaled to length one."""
-    rows = rows_of(starts)
-    return (weights / np.sqrt(np.bincount(rows, weights**2))[rows]).astype(np.float32)
+    return unit_rows(rows_of(counts.indptr), (1 + np.log(counts.data)) * idf[counts.indices])
 
 
 def _main(weights: np.ndarray, most: int) -> np.ndarray:

@@ -160,7 +160,7 @@ def _likest(
 
     hits = Hits.of(np.concatenate(list(workers.map(search, range(0, size, settings.task_people)))))
     chance = np.zeros(size)
-    full = np.diff(hits.starts) > settings.candidates
+    full = hits.sizes > settings.candidates
     chance[full] = hits.scores[hits.starts[1:][full] - 1]
     distinct = hits.queries != hits.rows
     ones, others = hits.queries[distinct], hits.rows[distinct]

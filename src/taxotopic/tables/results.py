@@ -26,7 +26,8 @@ _HEADERS = (
     "topic title documents words warning typical",
     "topic title documents words warning",
     "query id rank score",
-    "id match rank score",
+    "query id rank score snippet",
+    "id match rank score words topics",
 )
 _STAMP_SPAN, _STAMP_STEP = 100_000_000, 100  # In nanoseconds; NTFS keeps no finer steps.
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
@@ -112,12 +113,10 @@ def _parents(lines: list[_Line]) -> list[int | None]:
     tabbed = next((line for line in lines if "\t" in line.indent), None)
     if tabbed is None or not spaces:
         return _nest(lines, 8)
-    trees, faults = [], []
+    trees = []
     for tab in {min(spaces), 4, 8}:
-        try:
+        with suppress(InputError):
             trees.append(_nest(lines, tab))
-        except InputError as fault:
-            faults.append(fault)
     if not trees or any(tree != trees[0] for tree in trees):
         raise InputError(
             f"{tabbed.place} is indented with a tab and other lines with spaces, so its level depends on "
