@@ -13,6 +13,7 @@ from taxotopic import storage
 from taxotopic.api.corpora import Documents, ReadingOptions, analyser_for, collect, stream
 from taxotopic.api.models import Model
 from taxotopic.errors import InputError, check_choice, check_count, log
+from taxotopic.forks import check_not_forked
 from taxotopic.guided.encoder import Encoder
 from taxotopic.guided.fitted import METHODS, Fitted, Handle
 from taxotopic.guided.fitting import fit_model
@@ -51,6 +52,7 @@ def fit(
     examples: documents, `wikipedia:LANG`, `mediawiki:URL` or `searxng:URL`. `encoder` names an ONNX
     sentence encoder that helps while fitting. `method="thesis"` runs the published algorithm.
     """
+    check_not_forked()
     check_choice("method", method, METHODS)
     check_count("seed", seed, least=0)
     references = _listed(reference)

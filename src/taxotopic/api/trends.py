@@ -1,23 +1,28 @@
 """`track`, `events` and `documents`: topics over time."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from datetime import date
 from pathlib import Path
-from typing import Any, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
 import polars as pl
 
-from taxotopic.api.corpora import Documents, ReadingOptions, stream
 from taxotopic.api.delivery import check_destination, deliver, deliver_whole
-from taxotopic.api.tagging import ModelSource, handle_of
 from taxotopic.errors import InputError, check_choice, check_count, log
-from taxotopic.guided.fitted import METHODS
+from taxotopic.forks import check_not_forked
 from taxotopic.measures.curves import read_periods
 from taxotopic.measures.inputs import name_of, numbers
 from taxotopic.storage import PathLike
 from taxotopic.tables import read_table
 from taxotopic.tables.files import naming
 from taxotopic.workers import Workers
+
+# Whatever loads Numba is imported where it is used, since reading a table of trends runs no kernel.
+if TYPE_CHECKING:
+    from taxotopic.api.corpora import Documents, ReadingOptions
+    from taxotopic.api.tagging import ModelSource
 
 RUN_TRENDS = "trends.csv"  # The table's name in the folder that `run` writes.
 
@@ -42,8 +47,12 @@ def track(
     `high` bound its `share` at 95%. `window` averages each period with that many up to it.
     With `output`, rows stream into that file and the result has none.
     """
+    from taxotopic.api.corpora import stream
+    from taxotopic.api.tagging import handle_of
+    from taxotopic.guided.fitted import METHODS
     from taxotopic.trends import PERIODS, TRENDS, track_stream
 
+    check_not_forked()
     check_choice("every", every, PERIODS)
     check_choice("method", method, METHODS)
     check_count("window", window)
@@ -113,8 +122,11 @@ def documents(
 
     `period` is any day in the period, as a date or as YYYY-MM-DD.
     """
+    from taxotopic.api.corpora import stream
+    from taxotopic.api.tagging import handle_of
     from taxotopic.trends import PERIODS, documents_behind
 
+    check_not_forked()
     check_choice("every", every, PERIODS)
     check_destination(output)
     try:

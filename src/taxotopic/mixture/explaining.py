@@ -83,9 +83,9 @@ def explain(
     pairs -= 1
     prior_of_pair = None if prior is None or not len(mass) else prior[0][prior[1][pair_topics], pair_words]
     smoothing, smoothing_total = settings.beta, settings.beta * width
-    states = np.random.SeedSequence(seed).generate_state(
-        settings.sweeps if settings.published else 1, np.uint64
-    )
+    states = np.zeros(settings.sweeps, np.uint64)
+    if settings.published:
+        states = np.random.SeedSequence(seed).generate_state(settings.sweeps, np.uint64)
     for number, prior_weight in enumerate(np.linspace(*prior_tokens, settings.sweeps)):
         if prior_of_pair is not None:
             smoothing, smoothing_total = prior_weight * prior_of_pair, prior_weight
@@ -96,7 +96,7 @@ def explain(
         sweep(
             *(starts, counts, background_of_entry, paths, weights, pairs, pair_mass, topic_mass),
             *(_bounded(shares, settings), assigned, tokens, mass, settings.beta, settings.beta * width),
-            *(settings.published, states[number % len(states)], np.empty((2, levels + 2))),
+            *(settings.published, states[number], np.empty((2, levels + 2))),
         )
         shares = active * (tokens + settings.alpha)
         shares /= shares.sum(axis=1, keepdims=True)

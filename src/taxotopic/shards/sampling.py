@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 import polars as pl
 
+from taxotopic.forks import check_not_forked
 from taxotopic.shards.collection import Collection
 from taxotopic.shards.shard import Shard
 from taxotopic.storage import pack_strings
@@ -42,6 +43,7 @@ def merge(shards: Iterable[Shard]) -> Shard:
     given = list(shards)
     if len(given) == 1:
         return given[0]
+    check_not_forked()
     numbers: dict[str, int] = {}
     mappings = [
         np.array([numbers.setdefault(t, len(numbers)) for t in shard.terms], np.int32) for shard in given
@@ -68,6 +70,7 @@ def merge(shards: Iterable[Shard]) -> Shard:
 
 def select(shard: Shard, rows: np.ndarray) -> Shard:
     """A shard with these documents only, and only their terms."""
+    check_not_forked()
     analysis = shard.analysis
     tokens, lengths = _gather(analysis.tokens, analysis.offsets, rows)
     used = np.flatnonzero(np.bincount(tokens, minlength=len(analysis.is_content)))

@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 
 from taxotopic import storage
+from taxotopic.forks import check_not_forked
 from taxotopic.shards.counting import count_documents, count_rows, invert
 from taxotopic.text import Analyser, Analysis, Texts
 from taxotopic.workers import lazy
@@ -127,6 +128,7 @@ class Shard:
 
     def store(self, folder: Path) -> "StoredShard":
         """Write this shard into `folder`, unless an interrupted run has done so already."""
+        check_not_forked()
         buffer = io.BytesIO()
         self.rows.rechunk().write_ipc(
             buffer, compression="uncompressed", compat_level=pl.CompatLevel.oldest()
@@ -160,6 +162,7 @@ class StoredShard(Shard):
 
     @lazy
     def rows(self) -> pl.DataFrame:
+        check_not_forked()
         return pl.read_ipc(self.part.read("rows").tobytes())
 
     @lazy
