@@ -49,7 +49,7 @@ class CoreLearner:
         cores, closeness = self._measure(confirmed)
         # Part of a title counts too where the rest of the text agrees: "Olympics" for "Summer Olympics".
         whole, agreement = sureness_of(own_matches, settings), np.clip(closeness / settings.agreement, 0, 1)
-        sureness = np.maximum(whole, whole ** (0.5 + 0.4 * self.tree.crowding) * agreement)
+        sureness = np.maximum(whole, whole ** (0.5 + 0.4 * settings.crowding) * agreement)
         sureness *= np.maximum(own_matches / settings.example_bonus * settings.example_sureness, 1)
 
         # A tight topic takes in only what is nearly as close as its own documents; a loose one goes further.

@@ -143,9 +143,11 @@ class Features:
         dampings = lengths * (settings.saturation * settings.length_bias / lexicon.usual_length[0])
         dampings += settings.saturation * (1 - settings.length_bias)
         matches = Rows.allocate(last - first, (last - first) * (MATCHES_KEPT + self._exclusion_count))
+        # Where most topics are absent, a parent's word must not also count as context for its child.
+        parents = self.tree.wider_parents if settings.crowding else self.tree.parents
         match_names(
             *(counts, dampings, lexicon.names, len(self.vocabulary)),
-            *(lexicon.name_topics, lexicon.name_kinds, lexicon.name_strengths, self.tree.parents),
+            *(lexicon.name_topics, lexicon.name_kinds, lexicon.name_strengths, parents),
             (settings.phrase_gain, settings.ancestor_gain, settings.definition_gain),
             np.zeros((len(lexicon.name_topics), 3), np.float32),
             np.zeros((len(self.tree), 4), np.float32),

@@ -15,11 +15,11 @@ from taxotopic.guided.fitted import Fitted, Languages, Profile
 from taxotopic.guided.latent import LatentSpace
 from taxotopic.guided.learning import best_in_rows, row_shares
 from taxotopic.guided.lessons import Lessons, consult, gather_lessons
-from taxotopic.guided.names import names_of
+from taxotopic.guided.names import is_glossary, names_of
 from taxotopic.guided.pooling import Pool, Sources, pool_sources
 from taxotopic.guided.rows import Rows
 from taxotopic.guided.senses import plausibility
-from taxotopic.guided.settings import Settings
+from taxotopic.guided.settings import Settings, crowding_of
 from taxotopic.guided.themes import find_themes
 from taxotopic.guided.thesis import fit_sampler
 from taxotopic.guided.training import Trainer
@@ -50,7 +50,7 @@ def fit_model(
     borrowed = (
         (len(shard) - pool.own_count) / (len(shard) + settings.few_documents) if sources.references else 0
     )
-    settings = settings.crowded(tree.crowding, borrowed)
+    settings = settings.crowded(crowding_of(len(tree), is_glossary(tree.descriptions)), borrowed)
     # A few documents beside a large reference, and the examples, keep even their rarest words.
     precious = np.flatnonzero(np.diff(pool.examples.indptr))
     if pool.own_count < settings.few_documents:

@@ -35,12 +35,11 @@ class Name:
 
 def names_of(tree: Tree, analyser: Analyser, *, descriptions: bool = True) -> list[Name]:
     described = tree.descriptions if descriptions else [""] * len(tree)
-    defined = sum(any(kind == Kind.DEFINITION for kind, _ in _description_texts(text)) for text in described)
-    is_glossary = defined > len(tree) / 2
+    expects_prose = is_glossary(described)
     spelt = [
         (topic, kind, text)
         for topic, (title, description) in enumerate(zip(tree.titles, described, strict=True))
-        for kind, text in (*_title_texts(title), *_description_texts(description, is_glossary))
+        for kind, text in (*_title_texts(title), *_description_texts(description, expects_prose))
     ]
     stop_words, names = analyser.stop_words, []
     titled: defaultdict[int, set[str]] = defaultdict(set)
@@ -65,6 +64,12 @@ def names_of(tree: Tree, analyser: Analyser, *, descriptions: bool = True) -> li
     return names
 
 
+def is_glossary(descriptions: list[str]) -> bool:
+    """Whether most topics are defined in prose."""
+    kinds = [kind for text in descriptions for kind, _ in _description_texts(text, False)]
+    return kinds.count(Kind.DEFINITION) > len(descriptions) / 2
+
+
 def is_broad(title: str) -> bool:
     """Whether a title, or a part of it, is a single word."""
     return any(len(text.split()) == 1 for _, text in _title_texts(title))
@@ -83,10 +88,10 @@ def _title_texts(title: str) -> list[tuple[Kind, str]]:
     return texts
 
 
-def _description_texts(description: str, is_glossary: bool = False) -> list[tuple[Kind, str]]:
+def _description_texts(description: str, expects_prose: bool) -> list[tuple[Kind, str]]:
     """Between semicolons stands either a list of synonyms or prose. Both may hold `-excluded` items.
 
-    Where most topics are defined, a last passage that looks like a sentence is prose however short it is.
+    With `expects_prose`, a last passage that looks like a sentence is prose however short it is.
     """
     texts: list[tuple[Kind, str]] = []
     passages = []
@@ -96,8 +101,8 @@ def _description_texts(description: str, is_glossary: bool = False) -> list[tupl
         if items := [item for item in items if item and not _EXCLUDED.match(item)]:
             passages.append(items)
     for place, items in enumerate(passages):
-        expects_prose = is_glossary and place == len(passages) - 1
-        if any(map(_TOO_LONG.search, items)) or (expects_prose and _is_sentence(items)):
+        is_last = place == len(passages) - 1
+        if any(map(_TOO_LONG.search, items)) or (expects_prose and is_last and _is_sentence(items)):
             return [*texts, (Kind.DEFINITION, ", ".join(chain(*passages[place:])))]
         texts += [(Kind.TITLE, item) for item in items]
     return texts

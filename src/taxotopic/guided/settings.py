@@ -1,5 +1,6 @@
 """The tuned constants of the default method. One set serves all data; a model saves its own copy."""
 
+import math
 from dataclasses import dataclass, replace
 
 
@@ -28,9 +29,11 @@ class Settings:
     definition_idf: float = 14.0  # Words of a definition with this much idf are a whole match.
     definition_strength: float = 0.8  # Of a definition's words without the title.
 
-    # A defined topic's matches count fully if their documents agree this well with its context.
+    # A defined topic's matches count fully if their documents agree this well with its context, or if
+    # this share of them has the title's words in order.
     full_agreement: float = 1.4
-    least_plausibility: float = 0.1
+    full_phrasing: float = 0.5
+    least_plausibility: float = 0.1  # The root of this weakens them.
 
     # A topic's model is mixed with the background at these odds, and with this many documents of it.
     topic_odds: float = 2.0
@@ -47,13 +50,29 @@ class Settings:
     temperature: float = 0.054
     title_prior: float = 0.6  # Exponents of the topic's title matches and of its estimated size.
     size_prior: float = 0.5
+
     # A taxonomy of hundreds of topics comes off the shelf, and most of them are absent from any one
-    # corpus. At full crowding, `title_prior` and `background_documents` are higher by this much,
-    # and a definition says less.
+    # corpus. `crowding` is how far that holds of this one. At full crowding, `title_prior` and
+    # `background_documents` are higher by this much, and a definition finds fewer examples.
+    crowding: float = 0.0
     crowded_prior: float = 1.2
-    shelf_prior: float = 1.4  # More again, where the taxonomy is the cause and not a general reference.
     crowded_dilution: float = 80.0
     crowded_sharpness: float = 2.2  # Dilution draws the scores together; this much more sharpness undoes it.
+    # More again, where the taxonomy is the cause and not a general reference; and more `sharing` and
+    # `most_share`.
+    shelf_prior: float = 1.4
+    shelf_dilution: float = 80.0
+    shelf_sharing: float = 0.4
+    shelf_share: float = 1.8
+    # Its own text then has a say: a word that it uses in one place only casts this vote there, and a
+    # document's closeness to a topic's text has this weight. A definition's word counts less than a title's.
+    glossary_vote: float = 25.0
+    glossary_closeness: float = 1.3
+    definition_share: float = 0.3
+    # The powers with which a match is weakened if its documents suit another top-level branch better,
+    # and if the rest of its branch has few matches.
+    stray_power: float = 2.0
+    lonely_power: float = 0.4
 
     # Self-training.
     rounds: int = 10
@@ -117,9 +136,23 @@ class Settings:
         crowding = max(of_tree, of_reference)
         return replace(
             self,
+            crowding=of_tree,
+            sharing=self.sharing + of_tree * self.shelf_sharing,
+            most_share=self.most_share + of_tree * self.shelf_share,
             title_prior=self.title_prior + crowding * self.crowded_prior + of_tree * self.shelf_prior,
             sharpness=self.sharpness * (1 + crowding * self.crowded_sharpness),
             definition_idf=self.definition_idf / max(1 - crowding, 0.1),
             definition_strength=self.definition_strength * (1 - 0.6 * crowding),
-            background_documents=self.background_documents + crowding * self.crowded_dilution,
+            background_documents=self.background_documents
+            + crowding * self.crowded_dilution
+            + of_tree * self.shelf_dilution,
         )
+
+
+def crowding_of(topics: int, is_glossary: bool) -> float:
+    """From zero to one: how many of a taxonomy's topics will match only by accident.
+
+    People seldom write definitions for many topics of their own, so a glossary is crowded sooner.
+    """
+    least, most = (50, 200) if is_glossary else (400, 1000)
+    return min(max(math.log(topics / least) / math.log(most / least), 0.0), 1.0)

@@ -7,6 +7,7 @@ from taxotopic.guided.classifier import CANDIDATES, OUT, Ranker, SelfTrained, so
 from taxotopic.guided.cores import CoreLearner
 from taxotopic.guided.corrections import Corrections
 from taxotopic.guided.features import Features, Weighed
+from taxotopic.guided.glossary import Glossary
 from taxotopic.guided.latent import LatentSpace, product, unit
 from taxotopic.guided.learning import Learner, row_shares, scale_rows
 from taxotopic.guided.lessons import Lessons
@@ -23,6 +24,7 @@ class Trainer:
         self.settings, self.tree = features.settings, features.tree
         self.learner = Learner.of(documents.weights, features.width, self.settings, workers)
         self.space, self.points = space, space.place(documents.weights)
+        self.glossary = Glossary.of(features, space) if self.settings.crowding else None
         self._floors: np.ndarray | None = None
 
     def train(self, lessons: Lessons) -> SelfTrained:
@@ -66,6 +68,9 @@ class Trainer:
         columns = vstack([members, subtrees], format="csr")
         votes, corrections, self._floors = self.learner.votes(columns, self._floors)
         centroids = unit(product(Rows.of(columns), self.points, self.workers))
+        if self.glossary is not None:
+            votes = Rows.of(votes.matrix(tree.column_count) + self.glossary.votes)
+            centroids[: len(tree)] += self.glossary.points
         above, shares = tree.contexts
         contexts = np.einsum("tl,tld->td", shares, centroids[above])
         own = centroids[: len(tree)]

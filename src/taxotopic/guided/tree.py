@@ -1,6 +1,6 @@
 """The taxonomy as arrays, in an order that does not depend on how its file was sorted."""
 
-import math
+import re
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -47,10 +47,14 @@ class Tree:
         """Each topic's total of the `amounts` that stand beside it in `topics`, where -1 is no topic."""
         return np.bincount(topics.ravel() + 1, amounts.ravel(), len(self) + 1)[1:]
 
-    @property
-    def crowding(self) -> float:
-        """Zero for up to 400 topics, rising to one at 1,000: how many of them will match only by accident."""
-        return min(max(math.log(len(self) / 400) / math.log(1000 / 400), 0.0), 1.0)
+    @cached_property
+    def wider_parents(self) -> np.ndarray:
+        """The parents, or the grandparent where a title holds its parent's, as "by-election" does."""
+        words = [set(re.findall(r"\w+", title.casefold())) for title in self.titles]
+        holds = [
+            parent >= 0 and words[parent] <= own for parent, own in zip(self.parents, words, strict=True)
+        ]
+        return np.where(holds, self.parents[self.parents], self.parents)
 
     @cached_property
     def lineages(self) -> np.ndarray:

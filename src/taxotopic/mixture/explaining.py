@@ -83,7 +83,7 @@ def explain(
     pairs -= 1
     prior_of_pair = None if prior is None or not len(mass) else prior[0][prior[1][pair_topics], pair_words]
     smoothing, smoothing_total = settings.beta, settings.beta * width
-    states = np.zeros(settings.sweeps, np.uint64)
+    states: np.ndarray = np.zeros(settings.sweeps, np.uint64)
     if settings.published:
         states = np.random.SeedSequence(seed).generate_state(settings.sweeps, np.uint64)
     for number, prior_weight in enumerate(np.linspace(*prior_tokens, settings.sweeps)):
