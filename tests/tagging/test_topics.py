@@ -141,3 +141,11 @@ def test_two_names_for_one_subject_overlap(write):
     texts = write("football", 80, name="football soccer") + write("opera") + write("baking")
     warnings = warnings_of(tt.fit(["Football", "Soccer", "Opera"], texts))
     assert warnings == {"Football": "overlaps Soccer", "Soccer": "overlaps Football", "Opera": None}
+
+
+def test_a_parent_without_documents_of_its_own_shows_its_childrens_words(write):
+    texts = write("football") + write("tennis") + write("opera") + write("baking")
+    model = tt.fit({"Games": ["Football", "Tennis"], "Leisure": ["Opera", "Baking"]}, texts)
+    words = set(model.topics("Games")["words"][0].split(", "))
+    assert words & {"goal", "striker", "football"} and words & {"racket", "serve", "tennis"}
+    assert words <= set(" ".join(texts[:200]).split()) - set(" ".join(texts[200:]).split())

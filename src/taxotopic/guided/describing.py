@@ -67,13 +67,35 @@ def evidence_votes(
     return Rows.of(scale_rows(votes.matrix(len(features.tree)), telling))
 
 
-def word_lists(
-    tokens: csr_array, background: np.ndarray, words: list[str], most: int = SHOWN_WORDS
+def topic_word_lists(
+    tokens: csr_array, counts: csr_array, members: csr_array, background: np.ndarray, features: Features
 ) -> list[list[str]]:
-    """Each row's words, by what they add to its divergence from the background."""
+    """Each topic's words. A parent's come from the documents below it, as far as it has none of its own.
+
+    What the mixture leaves to such a parent says little about its subtree.
+    """
+    tree, sizes = features.tree, members.sum(axis=1)
+    if tree.is_leaf.all():
+        return word_lists(tokens, background, features.words)
+    own = np.where(tree.is_leaf, 1, sizes / (tree.subtrees @ sizes + 1e-9))
+    below = csr_array(tree.subtrees @ (members @ counts))
+    mixed = csr_array(row_shares(tokens, own) + row_shares(below, 1 - own))
+    # In a subtree that holds much of the corpus, no common word can stand far out.
+    return word_lists(mixed, background, features.words, least=np.maximum(own, 0.2))
+
+
+def word_lists(
+    tokens: csr_array,
+    background: np.ndarray,
+    words: list[str],
+    most: int = SHOWN_WORDS,
+    least: np.ndarray | float = 1.0,
+) -> list[list[str]]:
+    """Each row's words, by what they add to its divergence from the background, past a `least` log ratio."""
     shares = row_shares(tokens)
     ratios = np.log(shares.data / background[shares.indices] + 1e-20)
-    shares.data *= np.maximum(ratios - 1, 1e-3 * ratios) * is_telling(words)[shares.indices]
+    bars = np.repeat(np.broadcast_to(least, tokens.shape[:1]), np.diff(shares.indptr))
+    shares.data *= np.maximum(ratios - bars, 1e-3 * ratios) * is_telling(words)[shares.indices]
     best = best_in_rows(shares, 2 * most)
     return [
         without_fragments([words[word] for word in columns.tolist()])[:most]

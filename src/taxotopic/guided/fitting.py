@@ -115,7 +115,7 @@ def _describe(
     shown = csr_array(tree.subtrees @ members.multiply(members > 0.5).multiply(preference[None, :]))
     profile = Profile(
         documents=tagged.round().astype(int).tolist(),
-        words=describing.word_lists(tokens, background, features.words),
+        words=describing.topic_word_lists(tokens, counts, members, background, features),
         warnings=describing.warnings_for(features, lessons, members, tagged if pool.own_count else None),
         typical=describing.typical_documents(shown, shard),
         themes=find_themes(shard, untagged, pool.stands_for[untagged].sum(), workers),

@@ -19,9 +19,14 @@ def is_telling(words: Sequence[str]) -> np.ndarray:
 
 
 def without_fragments(words: Sequence[str]) -> list[str]:
-    """Drop each word that a phrase in the same list already shows."""
-    inside = {part for word in words if " " in word for part in word.casefold().split()}
-    return [word for word in words if word.casefold() not in inside]
+    """Drop each word or phrase that shows no word beyond those before it."""
+    shown: set[str] = set()
+    kept = []
+    for word in words:
+        if not shown.issuperset(parts := word.casefold().split()):
+            shown.update(parts)
+            kept.append(word)
+    return kept
 
 
 def headlines_of(texts: pl.Series) -> pl.Series:
