@@ -6,6 +6,8 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 from numba.core import event
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
 from taxotopic.errors import log
 
@@ -22,18 +24,46 @@ def kernel(function: Function) -> Function:
 
     Kernels are serial: Numba's own `parallel=True` hangs or aborts under threads and fork.
     Sums may be reordered, which lets loops use vector instructions; the order is fixed at compile time.
+    The caller makes every array.
     """
+    return _compiled(function, allocates=False)
+
+
+def allocating_kernel(function: Function) -> Function:
+    """A kernel that makes arrays of its own, at some cost in compiling and loading."""
+    return _compiled(function, allocates=True)
+
+
+def _compiled(function: Function, allocates: bool) -> Function:
     options: dict[str, Any] = {
         "nogil": True,
         "error_model": "numpy",
         "fastmath": {"reassoc", "contract", "nsz"},
-        "no_cfunc_wrapper": True,  # Nothing calls a kernel from C, and the wrapper takes time to compile.
+        "_nrt": allocates,
+        # No kernel has array expressions or is called from C, and support for those takes time to compile.
+        "no_rewrites": True,
+        "no_cfunc_wrapper": True,
     }
+    compiled = numba.njit(**options)(function)
     try:
-        return cast(Function, numba.njit(cache=True, **options)(function))
+        compiled._cache = _Cache(function, allocates)
     except RuntimeError:  # A read-only install with no writable home has nowhere to keep a cache.
         _FirstUseNotice.advice = "It recurs on every run until NUMBA_CACHE_DIR names a writable folder."
-        return cast(Function, numba.njit(**options)(function))
+    return cast(Function, compiled)
+
+
+class _Cache(FunctionCache):
+    """Numba's cache, except that loading does not first set up the compiler: a quarter of a short run."""
+
+    def __init__(self, function: Callable[..., Any], allocates: bool) -> None:
+        super().__init__(function)
+        self.allocates = allocates
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        if self.allocates:
+            rtsys.initialize(target_context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(sig, target_context)
 
 
 def inlined(function: Function) -> Function:

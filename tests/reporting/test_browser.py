@@ -61,7 +61,7 @@ def test_search_finds_titles_words_and_warnings(visit, report):
     page = visit(report)
     for query, title in (("TENN", "Tennis"), ("soprano", "Opera"), ("no support", "Zeppelins")):
         page.get_by_role("searchbox").fill(query)
-        expect(page.get_by_role("treeitem", name=title)).to_be_visible()
+        expect(page.get_by_role("treeitem", name=title).first).to_be_visible()
         expect(page.get_by_role("treeitem", name="Flood")).to_have_count(0)
     page.keyboard.press("Enter")
     expect(page.locator(".warning")).to_contain_text("No support")

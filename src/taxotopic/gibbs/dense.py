@@ -11,7 +11,7 @@ from scipy.sparse import coo_array
 from taxotopic.gibbs import vectors
 from taxotopic.gibbs.grid import Cell, Grid
 from taxotopic.gibbs.vectors import WIDTH, count_up_to, last, load, prefetch, repeat, running_sum, store
-from taxotopic.kernels import inlined, kernel, next_random
+from taxotopic.kernels import allocating_kernel, inlined, kernel, next_random
 
 # The columns of a cell's tokens: where its two rows of counts begin, and its topic's place in a row.
 _DOCUMENT, _WORD, _SLOT, _COLUMNS = range(4)
@@ -94,7 +94,7 @@ def _field(tokens: np.ndarray, token: int, column: int) -> int:
     return tokens[np.uint64(_COLUMNS * token + column)]
 
 
-@kernel
+@allocating_kernel
 def _sample(
     tokens: np.ndarray,
     by_document: np.ndarray,

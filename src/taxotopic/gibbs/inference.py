@@ -19,7 +19,7 @@ from taxotopic.gibbs.vectors import (
     running_sum,
     store,
 )
-from taxotopic.kernels import kernel
+from taxotopic.kernels import allocating_kernel
 
 MOST_PASSES = 20
 # A document is done when a pass moves its expected counts by less than this share of its length.
@@ -91,7 +91,7 @@ def unit_sums(matrix: csr_array) -> csr_array:
     return scaled
 
 
-@kernel
+@allocating_kernel
 def _infer(
     documents: tuple[np.ndarray, ...],
     word_counts: tuple[np.ndarray, ...],

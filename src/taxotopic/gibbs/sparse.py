@@ -26,7 +26,7 @@ from taxotopic.gibbs.vectors import (
     running_sum,
     store,
 )
-from taxotopic.kernels import inlined, kernel, next_random
+from taxotopic.kernels import allocating_kernel, inlined, kernel, next_random
 
 # Rows a multiple of 4 kB apart would compete for the same few cache lines.
 _ROW_MARGIN = 6 * WIDTH
@@ -139,7 +139,7 @@ def _pick(sums: np.ndarray, row: int, length: int, lanes: Any, ends: Any, target
     return item
 
 
-@kernel
+@allocating_kernel
 def _sample(
     pieces: tuple[np.ndarray, int, int],
     tokens: tuple[np.ndarray, np.ndarray, np.ndarray],

@@ -30,7 +30,7 @@ class CoreLearner:
         self.workers, self.best, self.trust = workers, best, space.trust
         self.settings, self.tree = features.settings, features.tree
         lineages = self.tree.lineages[best]
-        self.rows, levels = np.nonzero((lineages >= 0) & (best >= 0)[:, None])
+        self.rows, levels = np.array(np.nonzero((lineages >= 0) & (best >= 0)[:, None]))
         self.topics = lineages[self.rows, levels]
         titles = csr_array(self.tree.subtrees.T @ features.words_of(Kind.TITLE))
         hidden = _without(weights.matrix(features.width), titles, best)
