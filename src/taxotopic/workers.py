@@ -3,6 +3,7 @@
 import os
 import pickle
 import sys
+import time
 import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sized
@@ -20,6 +21,8 @@ CONNECT_SECONDS = 3
 WORKER_SECONDS = 10  # How long a scheduler may be without workers at the start.
 # Each running task holds a shard, so the default stops here to keep memory bounded on large machines.
 MOST_DEFAULT_THREADS = 8
+_QUICK_SECONDS = 0.01
+_WAITING_ITEMS = 2  # Tasks tend to end together, and each thread should find its next item ready.
 
 
 class lazy(Generic[Result]):
@@ -64,15 +67,18 @@ class Workers:
         """Run `task` on this machine's threads, taking only a few items ahead of the results."""
         if self.threads == 1:
             return map(task, items)
-        remaining = iter(items)
-        first = list(islice(remaining, 2))
-        if len(first) < 2:  # Starting a thread would take longer than classifying a text.
-            return map(task, first)
-        items = chain((first.pop(0) for _ in range(2)), remaining)
+        remaining, start = iter(items), time.perf_counter()
+        first = list(islice(remaining, 1))
+        # Starting a thread would take longer than classifying one text, but a large item should not wait.
+        if time.perf_counter() - start < _QUICK_SECONDS:
+            first += islice(remaining, 1)
+            if len(first) < 2:
+                return map(task, first)
+        items = chain((first.pop(0) for _ in range(len(first))), remaining)
         if self._pool is None:
             self._pool = self._resources.enter_context(ThreadPoolExecutor(self.threads))
         pool = self._pool
-        return _in_order(lambda item: pool.submit(task, item), self.threads + 1, items)
+        return _in_order(lambda item: pool.submit(task, item), self.threads + _WAITING_ITEMS, items)
 
     def map_shards(self, task: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
         """As `map`, but on the cluster if there is one. The task and the items must pickle."""
