@@ -49,7 +49,6 @@ class Workers:
         self.cluster = cluster
         self.quiet = quiet
         self._resources = ExitStack()
-        self._pool: Executor | None = None
         self._client: Any = None
         self._bar_shown = False
 
@@ -75,10 +74,16 @@ class Workers:
             if len(first) < 2:
                 return map(task, first)
         items = chain((first.pop(0) for _ in range(len(first))), remaining)
-        if self._pool is None:
-            self._pool = self._resources.enter_context(ThreadPoolExecutor(self.threads))
-        pool = self._pool
-        return _in_order(lambda item: pool.submit(task, item), self.threads + _WAITING_ITEMS, items)
+        return _in_order(lambda item: self._pool.submit(task, item), self.threads + _WAITING_ITEMS, items)
+
+    def map_blocks(self, task: Callable[[int, int], Result], count: int, size: int) -> list[Result]:
+        """Run `task(first, last)` on `count` rows, `size` at a time. No rows are one empty block."""
+        firsts = range(0, max(count, 1), size)
+        return list(self.map(lambda first: task(first, min(first + size, count)), firsts))
+
+    def meanwhile(self, task: Callable[[], Result]) -> Callable[[], Result]:
+        """Start a task, which must not use these workers itself. Calling the result waits for it."""
+        return task if self.threads == 1 else self._pool.submit(task).result
 
     def map_shards(self, task: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
         """As `map`, but on the cluster if there is one. The task and the items must pickle."""
@@ -120,6 +125,10 @@ class Workers:
                     yield item
         finally:
             self._bar_shown = False
+
+    @lazy
+    def _pool(self) -> Executor:
+        return self._resources.enter_context(ThreadPoolExecutor(self.threads))
 
     def _map_remotely(self, task: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
         # As bytes, the task passes through the scheduler unopened: it need not load a model or a shard.

@@ -14,7 +14,7 @@ from taxotopic.guided.features import Features
 from taxotopic.guided.latent import LatentSpace, product
 from taxotopic.guided.learning import Learner, row_shares
 from taxotopic.guided.names import Kind, is_broad
-from taxotopic.guided.rows import Rows
+from taxotopic.guided.rows import BLOCK, Rows
 from taxotopic.workers import Workers
 
 
@@ -35,7 +35,7 @@ class CoreLearner:
         titles = csr_array(self.tree.subtrees.T @ features.words_of(Kind.TITLE))
         hidden = _without(weights.matrix(features.width), titles, best)
         self.weights = Rows.of(hidden)
-        self.points = space.place(self.weights)
+        self.points = space.place_all(self.weights, workers)
         self.learner = Learner.of(self.weights, features.width, self.settings, workers)
         self.lengths = hidden.sum(axis=1) + 1e-20
         self.mean_words = hidden.T @ (1 / self.lengths)
@@ -90,7 +90,13 @@ class CoreLearner:
         scales = self.trust * signals / (squares + 1e-9) / np.sqrt(signals + 0.02)
         centroids *= scales[:, None]
         unshifted = Cores(votes, centroids, *np.zeros((2, count), np.float32))
-        closeness = unshifted.margins(self.weights, self.points, self.rows, self.topics)
+
+        def margins(first: int, last: int) -> np.ndarray:
+            return unshifted.margins(
+                self.weights, self.points, self.rows[first:last], self.topics[first:last]
+            )
+
+        closeness = np.concatenate(self.workers.map_blocks(margins, len(self.rows), BLOCK))
         # All documents' closeness adds up by linearity. Without a topic's own, that leaves the others'.
         everyone = votes.matrix(count).T @ self.mean_words + centroids @ self.points.sum(axis=0)
         others = len(self.best) - self._sum(np.ones(len(self.topics)))

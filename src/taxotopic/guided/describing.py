@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
-from taxotopic.guided.classifier import Posterior, sureness_of
+from taxotopic.guided.classifier import sureness_of
 from taxotopic.guided.deciding import Tags
 from taxotopic.guided.features import Features
 from taxotopic.guided.learning import Learner, best_in_rows, row_shares, scale_rows
@@ -24,15 +24,6 @@ _MOST_EXAMPLES = 200  # For one topic's words,
 _MOST_ENTRIES = 1_000_000  # and for all topics' together, in distinct words of examples.
 _FEW_DOCUMENTS = 5
 _OVERLAP = 0.4
-
-
-def memberships(posterior: Posterior, topic_count: int) -> csr_array:
-    """Topics × documents: the probability that each document has each topic as its own."""
-    chances = posterior.chances * posterior.belongs[:, None]
-    rows, places = np.nonzero((posterior.topics >= 0) & (chances > 0.01))
-    return csr_array(
-        (chances[rows, places], (posterior.topics[rows, places], rows)), shape=(topic_count, len(chances))
-    )
 
 
 def explained_words(

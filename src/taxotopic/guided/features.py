@@ -2,18 +2,19 @@
 
 from collections import Counter
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
 
 from taxotopic.guided.matching import match_names, weigh
 from taxotopic.guided.names import Kind, Name
-from taxotopic.guided.rows import Rows
+from taxotopic.guided.rows import BLOCK, Rows
 from taxotopic.guided.settings import Settings
 from taxotopic.guided.tree import Tree
 from taxotopic.shards import Shard, Vocabulary
 from taxotopic.shards.sampling import select
+from taxotopic.workers import Workers
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -22,11 +23,19 @@ MATCHES_KEPT = 10
 
 
 class Weighed(NamedTuple):
-    """Documents × columns as `counts` and as unit tf-idf `weights`; documents × topics as `matches`."""
+    """Documents × columns as `counts` and as unit tf-idf `weights`; documents × topics as `matches`.
+
+    `lengths` has each document's number of known words.
+    """
 
     counts: Rows
     weights: Rows
     matches: Rows
+    lengths: np.ndarray
+
+    def between(self, first: int, last: int) -> "Weighed":
+        counts, weights, matches = (rows.between(first, last) for rows in self[:3])
+        return Weighed(counts, weights, matches, self.lengths[first:last])
 
 
 @dataclass(frozen=True)
@@ -60,6 +69,7 @@ class Features:
         tree: Tree,
         settings: Settings,
         most_terms: int,
+        workers: Workers,
         precious: np.ndarray | None = None,
     ) -> Self:
         """Choose the columns from a shard.
@@ -93,13 +103,18 @@ class Features:
         nothing = np.zeros(0, np.int32)
         draft = Lexicon(counted, phrases, np.ones(1), Rows.allocate(0, 0), nothing, nothing, counted[:0])
         first_look = cls(vocabulary, draft, tree, settings)
-        counts, _, lengths = first_look._weigh(shard, first_look.columns_of(shard), 0, len(shard))
-        frequencies = np.bincount(counts.columns, minlength=len(counted))
+        columns = first_look.columns_of(shard)
+
+        def tally(first: int, last: int) -> tuple[np.ndarray, float]:
+            counts, _, lengths = first_look._weigh(shard, columns, first, last)
+            return np.bincount(counts.columns, minlength=len(counted)), lengths.sum()
+
+        frequencies, length = map(sum, zip(*workers.map_blocks(tally, len(shard), BLOCK), strict=True))
         idf = (counted * np.log((len(shard) + 1) / (frequencies + 0.5))).astype(np.float32)
         phrase_column = dict(
             zip(keys, len(vocabulary) + np.searchsorted(phrases, list(keys.values())), strict=True)
         )
-        usual_length = np.array([max(lengths.mean(), 1.0)])
+        usual_length = np.array([max(length / len(shard), 1.0)])
         index = _index_names(names, column, phrase_column, idf, settings)
         return cls(vocabulary, Lexicon(idf, phrases, usual_length, *index), tree, settings)
 
@@ -139,10 +154,29 @@ class Features:
     def read(self, shard: Shard, columns: np.ndarray, first: int, last: int) -> Weighed:
         """Weigh the documents from `first` up to `last`. `columns` is from `columns_of`."""
         counts, weights, lengths = self._weigh(shard, columns, first, last)
+        return Weighed(counts, weights, self._match(counts, lengths), lengths)
+
+    def read_all(self, shard: Shard, workers: Workers) -> Weighed:
+        blocks = workers.map_blocks(partial(self.read, shard, self.columns_of(shard)), len(shard), BLOCK)
+        counts, weights, matches, lengths = zip(*blocks, strict=True)
+        all_counts = Rows.stacked(counts)
+        all_weights = all_counts._replace(values=np.concatenate([block.values for block in weights]))
+        return Weighed(all_counts, all_weights, Rows.stacked(matches), np.concatenate(lengths))
+
+    def rematch(self, documents: Weighed, workers: Workers) -> Weighed:
+        """The same documents, matched with the names as they are now."""
+
+        def match(first: int, last: int) -> Rows:
+            return self._match(documents.counts.between(first, last), documents.lengths[first:last])
+
+        blocks = workers.map_blocks(match, len(documents.lengths), BLOCK)
+        return documents._replace(matches=Rows.stacked(blocks))
+
+    def _match(self, counts: Rows, lengths: np.ndarray) -> Rows:
         lexicon, settings = self.lexicon, self.settings
         dampings = lengths * (settings.saturation * settings.length_bias / lexicon.usual_length[0])
         dampings += settings.saturation * (1 - settings.length_bias)
-        matches = Rows.allocate(last - first, (last - first) * (MATCHES_KEPT + self._exclusion_count))
+        matches = Rows.allocate(counts.height, counts.height * (MATCHES_KEPT + self._exclusion_count))
         # Where most topics are absent, a parent's word must not also count as context for its child.
         parents = self.tree.wider_parents if settings.crowding else self.tree.parents
         match_names(
@@ -154,7 +188,7 @@ class Features:
             np.empty((2, len(lexicon.name_topics) + 1), np.int32),
             *(np.empty(MATCHES_KEPT, np.int32), np.empty(MATCHES_KEPT, np.float32), matches),
         )
-        return Weighed(counts, weights, matches.trimmed())
+        return matches.trimmed()
 
     def _weigh(
         self, shard: Shard, columns: np.ndarray, first: int, last: int

@@ -5,10 +5,9 @@ from typing import Self
 
 import numpy as np
 
-from taxotopic.guided.rows import Rows, multiply
+from taxotopic.guided.rows import BLOCK, Rows, multiply
 from taxotopic.workers import Workers
 
-_BLOCK = 4096
 _POWER_ITERATIONS = 2
 
 
@@ -49,14 +48,19 @@ class LatentSpace:
         points -= self.centre
         return unit(points)
 
+    def place_all(self, weights: Rows, workers: Workers) -> np.ndarray:
+        blocks = workers.map_blocks(lambda *span: self.place(weights.between(*span)), weights.height, BLOCK)
+        return np.concatenate(blocks)
+
 
 def product(rows: Rows, dense: np.ndarray, workers: Workers) -> np.ndarray:
     result = np.empty((rows.height, dense.shape[1]), np.float32)
 
-    def fill(first: int) -> None:
-        multiply(rows.between(first, first + _BLOCK), dense, result[first : first + _BLOCK])
+    def fill(first: int, last: int) -> None:
+        multiply(rows.between(first, last), dense, result[first:last])
 
-    list(workers.map(fill, range(0, rows.height, _BLOCK)))
+    # Rows of common words, or of large topics, are far longer than others.
+    workers.map_blocks(fill, rows.height, min(rows.height // 16 + 1, BLOCK))
     return result
 
 

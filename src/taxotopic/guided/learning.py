@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array, vstack
+from scipy.sparse import csr_array
 
 from taxotopic.guided.counting import count_votes, prune_votes
 from taxotopic.guided.rows import Rows
@@ -66,18 +66,16 @@ class Learner:
         entries = np.concatenate(([0], np.cumsum(np.diff(documents.starts)[rows.columns])))[rows.starts]
         dilution = settings.background_documents * min(1.0, documents.height / _SMALL_CORPUS)
 
-        def count(span: tuple[int, int]) -> csr_array:
+        def count(span: tuple[int, int]) -> Rows:
             first, last = span
             most = int(np.diff(entries[first : last + 1]).clip(max=width).sum()) + 1
             block, masses = Rows.allocate(last - first, most), np.zeros((width, 2), np.float32)
-            topics = rows.between(first, last)
-            count_votes(
-                topics, documents, rarities, known_floors, dilution, discount, masses, block, corrections
-            )
-            return block.trimmed().matrix(width)
+            topics, own = rows.between(first, last), corrections[rows.starts[first] :]
+            count_votes(topics, documents, rarities, known_floors, dilution, discount, masses, block, own)
+            return block.trimmed()
 
         cuts = np.unique([*np.searchsorted(entries, np.linspace(0, entries[-1], _BLOCKS)[:-1]), rows.height])
-        counted = vstack(list(self.workers.map(count, list(pairwise(cuts.tolist())))), format="csr")
+        counted = Rows.stacked(list(self.workers.map(count, pairwise(cuts.tolist())))).matrix(width)
         votes, new_floors = pruned(counted, settings.topics_per_word, least)
         by_member = rows._replace(values=corrections).matrix(documents.height)
         return Votes(votes, by_member.T.tocsr(), new_floors)
@@ -89,6 +87,13 @@ def pruned(votes: csr_array, most: int, least: float) -> tuple[Rows, np.ndarray]
     kept, floors = Rows.allocate(by_word.height, 4 * votes.nnz + 1), np.empty(by_word.height, np.float32)
     prune_votes(by_word, votes.shape[0], most, least, floors, np.empty(256, np.int32), kept)
     return kept.trimmed(), floors
+
+
+def members_of(topics: np.ndarray, amounts: np.ndarray, is_kept: np.ndarray, topic_count: int) -> csr_array:
+    """Topics × documents, from each document's row of `topics`, where -1 is none, and their `amounts`."""
+    rows, places = np.nonzero((topics >= 0) & is_kept)
+    entries = amounts[rows, places].astype(np.float32), (topics[rows, places], rows)
+    return csr_array(entries, shape=(topic_count, len(topics)))
 
 
 def row_shares(matrix: csr_array, totals: np.ndarray | float = 1.0) -> csr_array:

@@ -1,5 +1,6 @@
 """Sparse rows as three plain arrays, and the kernels that several steps apply to them."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -9,6 +10,8 @@ from taxotopic.kernels import inlined, kernel
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
+
+BLOCK = 2048  # Rows for one task of a fit.
 
 
 class Rows(NamedTuple):
@@ -29,6 +32,12 @@ class Rows(NamedTuple):
     def of(cls, matrix: "csr_array") -> "Rows":
         return cls(*arrays_of(matrix))
 
+    @classmethod
+    def stacked(cls, blocks: Sequence["Rows"]) -> "Rows":
+        starts, columns, values = zip(*blocks, strict=True)
+        ends = np.cumsum(np.concatenate([[0], *map(np.diff, starts)]), dtype=np.int32)
+        return cls(ends, np.concatenate(columns), np.concatenate(values))
+
     @property
     def height(self) -> int:
         return len(self.starts) - 1
@@ -37,8 +46,9 @@ class Rows(NamedTuple):
         return Rows(self.starts, self.columns[: self.starts[-1]], self.values[: self.starts[-1]])
 
     def between(self, first: int, last: int) -> "Rows":
-        """A view of some rows, for kernels only: its `starts` need not begin at zero."""
-        return Rows(self.starts[first : last + 1], self.columns, self.values)
+        """A view of some rows."""
+        start, end = self.starts[first], self.starts[last]
+        return Rows(self.starts[first : last + 1] - start, self.columns[start:end], self.values[start:end])
 
     def matrix(self, width: int) -> "csr_array":
         from scipy.sparse import csr_array

@@ -57,8 +57,8 @@ def _best_hits(
     names: list[Name], tree: Tree, settings: Settings, quota: int, numbered: tuple[int, Shard]
 ) -> np.ndarray:
     number, shard = numbered
-    features = Features.learn(shard, names, tree, settings, most_terms=0)
-    matches = features.read(shard, features.columns_of(shard), 0, len(shard)).matches
+    alone = Workers(1)
+    matches = Features.learn(shard, names, tree, settings, 0, alone).read_all(shard, alone).matches
     hits = best_in_rows(matches.matrix(len(tree)).T.tocsr(), quota).tocoo()
     return np.column_stack([hits.row, hits.data, np.full(hits.nnz, number), hits.col])
 

@@ -18,7 +18,9 @@ from taxotopic.guided.tree import Tree
 _LARGEST_LOG_RATIO = 3.0
 
 
-def plausibility(weighed: Weighed, space: LatentSpace, features: Features) -> np.ndarray | None:
+def plausibility(
+    weighed: Weighed, points: np.ndarray, space: LatentSpace, features: Features
+) -> np.ndarray | None:
     """For each topic, up to one: how far its matches can be believed. None if nothing can tell."""
     settings, tree = features.settings, features.tree
     titles, definitions = features.words_of(Kind.TITLE), features.words_of(Kind.DEFINITION)
@@ -29,10 +31,12 @@ def plausibility(weighed: Weighed, space: LatentSpace, features: Features) -> np
     usual = csr_array(members @ documents)
     factors = np.ones(len(tree))
     if definitions.nnz:
-        found = _agreement(members, usual, weights, space, features) / settings.full_agreement
+        found = _agreement(members, usual, documents, unit(members @ points), space, features)
         # Only a corpus that is large enough would have shown the context.
         doubt = (np.diff(definitions.indptr) > 0) * weights.height / (weights.height + 300)
-        factors = np.sqrt(1 - doubt * (1 - found.clip(settings.least_plausibility, 1)))
+        factors = np.sqrt(
+            1 - doubt * (1 - (found / settings.full_agreement).clip(settings.least_plausibility, 1))
+        )
         # Words in the title's order, like "joint venture", are seldom meant in another sense.
         phrases = slice(len(features.vocabulary), None)
         phrased = (
@@ -50,10 +54,15 @@ def plausibility(weighed: Weighed, space: LatentSpace, features: Features) -> np
 
 
 def _agreement(
-    members: csr_array, usual: csr_array, weights: Rows, space: LatentSpace, features: Features
+    members: csr_array,
+    usual: csr_array,
+    documents: csr_array,
+    centres: np.ndarray,
+    space: LatentSpace,
+    features: Features,
 ) -> np.ndarray:
-    """How near each topic's `members`, whose mean is `usual`, are to its context in words and in space."""
-    tree, documents = features.tree, weights.matrix(features.width)
+    """How near each topic's `members` are to its context, in their `usual` words and their `centres`."""
+    tree = features.tree
     titles, definitions = features.words_of(Kind.TITLE), features.words_of(Kind.DEFINITION)
     ancestors, children = tree.subtrees.T - eye_array(len(tree)), tree.children
     relatives = csr_array((children.T + eye_array(len(tree))) @ children)
@@ -64,11 +73,10 @@ def _agreement(
         for words in (definitions, definitions + wider)
     )
     shared = (usual - (members.power(2) @ documents.power(2)).sqrt()).maximum(0)
-    lifts = csr_array(shared.multiply(weights.height / (documents.sum(axis=0) + 1e-9)[None, :]))
+    lifts = csr_array(shared.multiply(documents.shape[0] / (documents.sum(axis=0) + 1e-9)[None, :]))
     lifts.data = np.log(lifts.data + 1e-9).clip(0, _LARGEST_LOG_RATIO)
     in_words = (0.5 * row_shares(defined) + row_shares(context)).multiply(lifts).sum(axis=1)
-    points = space.place(Rows.of(context)), unit(members @ space.place(weights))
-    return in_words + np.einsum("ij,ij->i", *points)
+    return in_words + np.einsum("ij,ij->i", space.place(Rows.of(context)), centres)
 
 
 def _fit_to_branch(words: csr_array, text: csr_array, tree: Tree) -> np.ndarray:

@@ -137,6 +137,7 @@ class Settings:
         return replace(
             self,
             crowding=of_tree,
+            rounds=round(self.rounds * (1 - of_tree / 2)),  # Diluted topics move little, and soon settle.
             sharing=self.sharing + of_tree * self.shelf_sharing,
             most_share=self.most_share + of_tree * self.shelf_share,
             title_prior=self.title_prior + crowding * self.crowded_prior + of_tree * self.shelf_prior,

@@ -9,21 +9,22 @@ from taxotopic.guided.corrections import Corrections
 from taxotopic.guided.features import Features, Weighed
 from taxotopic.guided.glossary import Glossary
 from taxotopic.guided.latent import LatentSpace, product, unit
-from taxotopic.guided.learning import Learner, row_shares, scale_rows
+from taxotopic.guided.learning import Learner, members_of, row_shares, scale_rows
 from taxotopic.guided.lessons import Lessons
-from taxotopic.guided.rows import Rows
+from taxotopic.guided.rows import BLOCK, Rows
 from taxotopic.workers import Workers
 
-_BLOCK = 2048
 _LEAST_CHANCE = 0.02
 
 
 class Trainer:
-    def __init__(self, documents: Weighed, space: LatentSpace, features: Features, workers: Workers) -> None:
+    def __init__(
+        self, documents: Weighed, points: np.ndarray, space: LatentSpace, features: Features, workers: Workers
+    ) -> None:
         self.documents, self.features, self.workers = documents, features, workers
         self.settings, self.tree = features.settings, features.tree
         self.learner = Learner.of(documents.weights, features.width, self.settings, workers)
-        self.space, self.points = space, space.place(documents.weights)
+        self.space, self.points = space, points
         self.glossary = Glossary.of(features, space) if self.settings.crowding else None
         self._floors: np.ndarray | None = None
 
@@ -78,15 +79,13 @@ class Trainer:
         return Ranker(votes, (self.space.trust * blended).astype(np.float32), biases), Rows.of(corrections)
 
     def _rank(self, ranker: Ranker, bonuses: Rows, corrections: Rows) -> tuple[np.ndarray, np.ndarray]:
-        def rank(first: int) -> tuple[np.ndarray, ...]:
-            last, given = first + _BLOCK, (self.documents.weights, bonuses, corrections)
+        def rank(first: int, last: int) -> tuple[np.ndarray, ...]:
+            given = (self.documents.weights, bonuses, corrections)
             weights, extra, own = (rows.between(first, last) for rows in given)
             return ranker.rank(weights, self.points[first:last], extra, self.features, CANDIDATES, own)
 
-        topics, scores, _ = zip(*self.workers.map(rank, range(0, len(self.points), _BLOCK)), strict=True)
+        topics, scores, _ = zip(*self.workers.map_blocks(rank, len(self.points), BLOCK), strict=True)
         return np.concatenate(topics), np.concatenate(scores)
 
     def _members(self, topics: np.ndarray, chances: np.ndarray, weights: np.ndarray) -> csr_array:
-        rows, places = np.nonzero((topics >= 0) & (chances > _LEAST_CHANCE))
-        amounts = (chances[rows, places] * weights[rows]).astype(np.float32)
-        return csr_array((amounts, (topics[rows, places], rows)), shape=(len(self.tree), len(topics)))
+        return members_of(topics, chances * weights[:, None], chances > _LEAST_CHANCE, len(self.tree))

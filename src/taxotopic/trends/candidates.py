@@ -56,7 +56,8 @@ def _by_top_words(fitted: Fitted, shard: Shard) -> Iterator[tuple[np.ndarray, ..
     top_words = (
         best_in_rows(fitted.languages.topics.matrix(features.width), TRACKING.top_words).sign().T.tocsr()
     )
-    for _, (counts, _weights, _matches) in fitted.blocks(shard):
+    for _, documents in fitted.blocks(shard):
+        counts = documents.counts
         hits = counts.matrix(features.width).sign() @ top_words
         best = best_in_rows(hits.multiply(hits >= TRACKING.least_hits), room)
         topics = np.full((counts.height, room), -1, np.int32)
