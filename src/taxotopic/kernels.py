@@ -40,9 +40,7 @@ def _compiled(function: Function, allocates: bool) -> Function:
         "error_model": "numpy",
         "fastmath": {"reassoc", "contract", "nsz"},
         "_nrt": allocates,
-        # No kernel has array expressions or is called from C, and support for those takes time to compile.
-        "no_rewrites": True,
-        "no_cfunc_wrapper": True,
+        "no_cfunc_wrapper": True,  # Nothing calls a kernel from C, and the wrapper takes time to compile.
     }
     compiled = numba.njit(**options)(function)
     try:

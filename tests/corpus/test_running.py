@@ -23,6 +23,19 @@ main()
         assert done.stdout.endswith("[]\n")
 
 
+def test_compiled_kernels_load_without_the_compiler_and_give_the_same(tmp_path, python):
+    code = """
+import sys
+import taxotopic as tt
+docs = ["The ferry left the harbour", "Cider is made from apples"] * 10
+mixtures = tt.LDA(2, iterations=5).fit(docs).transform(docs[:1])
+print(mixtures, tt.fit(["Ferry", "Cider"], docs).classify(docs).rows())
+print("numba.np.arraymath" in sys.modules)
+"""
+    first, again = (python(code, cwd=tmp_path).stdout.splitlines() for _ in range(2))
+    assert again == [first[0], "False"]
+
+
 def test_an_install_with_nowhere_to_cache_works(tmp_path, python):
     # Permissions do not bind root, so a file stands wherever a cache folder would be made.
     package, home = tmp_path / "site" / "taxotopic", tmp_path / "home"

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from datetime import timedelta
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
@@ -15,6 +14,7 @@ from taxotopic.api.trends import read_trends, track
 from taxotopic.errors import InputError, check_choice, check_count, log
 from taxotopic.forks import check_not_forked
 from taxotopic.tables import check_replaceable, replacing_result
+from taxotopic.trends.calendar import PERIODS, choose_period
 from taxotopic.workers import Workers
 
 # Whatever loads Numba is imported where it is used, since a chart of a table runs no kernel.
@@ -22,9 +22,7 @@ if TYPE_CHECKING:
     from taxotopic.api.corpora import Documents, ReadingOptions
     from taxotopic.api.tagging import ModelSource
     from taxotopic.reporting.findings import Findings
-    from taxotopic.reporting.survey import Survey
     from taxotopic.shards import Collection
-    from taxotopic.trends import Trends
 
 _SHOWN_WORDS = 20
 _LINES, _BARS = 6, 20  # How many of the largest topics a chart shows unless told which.
@@ -50,8 +48,8 @@ def report(
     """
     from taxotopic.api.corpora import collect
     from taxotopic.api.lda import LDA
+    from taxotopic.api.surveying import survey
     from taxotopic.api.tagging import handle_of
-    from taxotopic.trends import PERIODS, track_stream
 
     path = _checked(output, (".html", ".htm"))
     check_choice("every", "week" if every is None else every, PERIODS)
@@ -67,38 +65,12 @@ def report(
             from taxotopic.reporting.mixtures import lda_findings
 
             table = model.topics(words=_SHOWN_WORDS)
-            _write(lda_findings(table, model.mixtures, collection, every, workers), title, path)
+            findings = lda_findings(table, model.mixtures, collection, every, workers)
         else:
-            trends = (
-                track_stream(handle, collection, every=every, seed=seed, workers=workers) if every else None
-            )
-            write_report(model, collection, trends, path, workers, title=title)
+            findings, _ = survey(handle, collection, every, seed, workers)
+    write_report(findings, title, path)
     log.info(f"Wrote a report on {len(collection):,} documents to {path}.")
     return path
-
-
-def write_report(
-    model: ModelSource,
-    collection: Collection,
-    trends: Trends | None,
-    output: storage.PathLike,
-    workers: Workers,
-    *,
-    title: str | None = None,
-    surveys: Iterable[Survey] | None = None,
-) -> None:
-    """The report, from trends that are tracked already.
-
-    A caller that classifies the shards anyway saves a pass by giving their `survey_tags` as `surveys`.
-    """
-    from taxotopic.api.tagging import handle_of
-    from taxotopic.reporting.survey import guided_findings, survey_tags
-
-    handle = handle_of(model)
-    if surveys is None:
-        found = workers.map_shards(partial(survey_tags, handle), collection)
-        surveys = workers.progress(found, "Reading for the report", len(collection), lambda done: done.read)
-    _write(guided_findings(handle.fitted, surveys, trends, workers), title, Path(output))
 
 
 def chart(
@@ -161,7 +133,7 @@ def _checked(output: storage.PathLike, suffixes: Sequence[str]) -> Path:
     return path
 
 
-def _write(findings: Findings, title: str | None, path: Path) -> None:
+def write_report(findings: Findings, title: str | None, path: Path) -> None:
     from taxotopic.reporting.page import render_page
 
     page = render_page(findings, title)
@@ -172,7 +144,6 @@ def _write(findings: Findings, title: str | None, path: Path) -> None:
 def period_for(collection: Collection, every: str | None) -> str | None:
     """The period that was asked for or else suits the dates, or None if there are none."""
     from taxotopic.reporting.survey import count_days
-    from taxotopic.trends import choose_period
 
     days = count_days(collection)
     if days.is_empty():

@@ -1,29 +1,23 @@
 """`run`: the main job in one call."""
 
 import shutil
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from functools import partial
 from pathlib import Path
 from typing import Any, Unpack
-
-import polars as pl
 
 from taxotopic import storage
 from taxotopic.api.corpora import Corpus, Documents, ReadingOptions, analyser_for, collect
 from taxotopic.api.fitting import fit
 from taxotopic.api.models import Model
 from taxotopic.api.reports import period_for, write_report
-from taxotopic.api.tagging import classify_shard, summarised
+from taxotopic.api.surveying import survey
 from taxotopic.api.trends import RUN_TRENDS
 from taxotopic.errors import InputError, check_choice, log
 from taxotopic.guided.fitted import Handle
-from taxotopic.reporting.survey import Survey, survey_tags
-from taxotopic.shards import Collection, Shard
 from taxotopic.tables import check_replaceable, write_table
 from taxotopic.taxonomies import Taxonomy
-from taxotopic.trends import PERIODS, track_stream
+from taxotopic.trends.calendar import PERIODS
 from taxotopic.workers import Workers
 
 _LABELS, _TRENDS, _REPORT = _FILES = ("labels.csv", RUN_TRENDS, "report.html")
@@ -72,15 +66,12 @@ def run(
         model = fit(
             tree, Corpus(collection), output=stage / "model" if cluster else None, **(sources | running)
         )
-        survey = _write_labels(model.handle, collection, stage / _LABELS, workers)
-        trends = None
-        if every := period_for(collection, every):
-            trends = track_stream(
-                model.handle, collection, every=every, seed=seed, workers=workers, near=stage
-            )
+        findings, trends = survey(
+            model.handle, collection, period_for(collection, every), seed, workers, stage / _LABELS
+        )
         if trends is not None:
             write_table(trends.tables(), stage / _TRENDS)
-        write_report(model, collection, trends, stage / _REPORT, workers, title=title, surveys=[survey])
+        write_report(findings, title, stage / _REPORT)
         model.save(folder / "model")
         written = [name for name in _FILES if (stage / name).exists()]
         for name in _FILES:  # The trends of an earlier run would not match these labels.
@@ -109,21 +100,3 @@ def _staging(folder: Path) -> Iterator[Path]:
         if is_new:
             with suppress(OSError):  # It stays if it has results.
                 folder.rmdir()
-
-
-def _write_labels(handle: Handle, collection: Collection, path: Path, workers: Workers) -> Survey:
-    """Classify into a file, and survey the tags for the report in the same pass."""
-    surveys: list[Survey] = []
-
-    def batches() -> Iterator[tuple[pl.DataFrame, Counter[str]]]:
-        for labels, counts, survey in workers.map_shards(partial(_tag, handle), collection):
-            surveys[:] = [surveys[0] + survey if surveys else survey]
-            yield labels, counts
-
-    write_table(summarised(batches(), workers, len(collection)), path)
-    return surveys[0]
-
-
-def _tag(handle: Handle, shard: Shard) -> tuple[pl.DataFrame, Counter[str], Survey]:
-    labels, counts = classify_shard(handle, False, 1, shard)
-    return labels, counts, survey_tags(handle, shard, labels)

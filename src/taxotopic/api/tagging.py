@@ -61,20 +61,24 @@ def classify(
     handle = handle_of(model)
     with Workers(threads, cluster, quiet) as workers:
         shards = stream(docs, handle.fitted.analyser, reading)
-        batches = workers.map_shards(partial(classify_shard, handle, leaf, top), shards)
+        batches = workers.map_shards(partial(_classify_shard, handle, leaf, top), shards)
         return deliver(summarised(batches, workers), output, LABELS)
 
 
-def classify_shard(handle: Handle, leaf: bool, top: int, shard: Shard) -> tuple[pl.DataFrame, Counter[str]]:
-    table, offsets = handle.fitted.classify(shard, leaf=leaf, top=top), shard.analysis.offsets
+def _classify_shard(handle: Handle, leaf: bool, top: int, shard: Shard) -> tuple[pl.DataFrame, Counter[str]]:
+    return counted(handle.fitted.classify(shard, leaf=leaf, top=top), shard)
+
+
+def counted(labels: pl.DataFrame, shard: Shard) -> tuple[pl.DataFrame, Counter[str]]:
+    offsets = shard.analysis.offsets
     empty = int((offsets[1:] == offsets[:-1]).sum())
-    return table, Counter(read=len(shard), empty=empty, untagged=table["topic"].null_count() - empty)
+    return labels, Counter(read=len(shard), empty=empty, untagged=labels["topic"].null_count() - empty)
 
 
 def summarised(
     batches: Iterable[tuple[pl.DataFrame, Counter[str]]], workers: Workers, total: int | None = None
 ) -> Iterator[pl.DataFrame]:
-    """The tables of `classify_shard`, behind a progress bar and followed by a summary."""
+    """The tables of `counted`, behind a progress bar and followed by a summary."""
     counts: Counter[str] = Counter()
     for table, more in workers.progress(batches, "Tagging", total, lambda done: done[1]["read"]):
         counts.update(more)

@@ -17,6 +17,8 @@ from taxotopic.measures.inputs import name_of, numbers
 from taxotopic.storage import PathLike
 from taxotopic.tables import read_table
 from taxotopic.tables.files import naming
+from taxotopic.trends.calendar import PERIODS
+from taxotopic.trends.events import find_events
 from taxotopic.workers import Workers
 
 # Whatever loads Numba is imported where it is used, since reading a table of trends runs no kernel.
@@ -49,12 +51,12 @@ def track(
     """
     from taxotopic.api.corpora import stream
     from taxotopic.api.tagging import handle_of
-    from taxotopic.guided.fitted import METHODS
-    from taxotopic.trends import PERIODS, TRENDS, track_stream
+    from taxotopic.trends.results import TRENDS
+    from taxotopic.trends.tracking import REFITTERS, track_stream
 
     check_not_forked()
     check_choice("every", every, PERIODS)
-    check_choice("method", method, METHODS)
+    check_choice("method", method, REFITTERS)
     check_count("window", window)
     check_count("seed", seed, least=0)
     check_destination(output)
@@ -81,8 +83,6 @@ def events(
 
     `trends` is the table that `track` made, its file, or the folder that `run` wrote.
     """
-    from taxotopic.trends import find_events
-
     check_destination(output)
     table = read_trends(trends, ("popularity", "total"), "rising", date_format, encoding)
     return deliver_whole(find_events(table), output)
@@ -124,7 +124,7 @@ def documents(
     """
     from taxotopic.api.corpora import stream
     from taxotopic.api.tagging import handle_of
-    from taxotopic.trends import PERIODS, documents_behind
+    from taxotopic.trends.tracking import documents_behind
 
     check_not_forked()
     check_choice("every", every, PERIODS)

@@ -1,6 +1,6 @@
 """A fitted model: applying it to a shard, and storing it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass, is_dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -26,6 +26,8 @@ from taxotopic.text import Analyser, Texts
 METHODS: dict[str, type] = {"default": SelfTrained, "thesis": Sampler}
 BLOCK = 8192  # Documents at a time, so that what is built for them stays in the CPU's cache.
 EVIDENCE_WORDS = 5
+
+Judged = tuple[int, Weighed, Posterior]  # A block of a shard: its first row, its documents, their posterior.
 
 
 class Profile(TypedDict):
@@ -67,10 +69,7 @@ class Fitted:
         for first in range(0, len(shard), BLOCK):
             yield first, self.features.read(shard, columns, first, min(first + BLOCK, len(shard)))
 
-    def posteriors(
-        self, shard: Shard, *, leaf: bool = False, top: int = 1
-    ) -> Iterator[tuple[int, Weighed, Posterior]]:
-        """For each block of the shard: its first row, its documents and their posterior."""
+    def posteriors(self, shard: Shard, *, leaf: bool = False, top: int = 1) -> Iterator[Judged]:
         room = min(max(CANDIDATES, top), len(self.tree))
         for first, documents in self.blocks(shard):
             yield first, documents, self.classifier.posterior(documents, self.features, leaf, room)
@@ -87,8 +86,14 @@ class Fitted:
         )[1]
 
     def classify(self, shard: Shard, *, leaf: bool = False, top: int = 1) -> pl.DataFrame:
+        return self.labels(shard, self.posteriors(shard, leaf=leaf, top=top), leaf=leaf, top=top)
+
+    def labels(
+        self, shard: Shard, judged: Iterable[Judged], *, leaf: bool = False, top: int = 1
+    ) -> pl.DataFrame:
+        """The table of `classify`, from the shard's `posteriors` with the same options."""
         blocks, evidence = [], []
-        for first, documents, posterior in self.posteriors(shard, leaf=leaf, top=top):
+        for first, documents, posterior in judged:
             tags = decide(posterior, self.tree, leaf=leaf, top=top)
             evidence += join_words(self.evidence(documents, tags), self._packed_words)
             blocks.append((tags.rows + first, tags.ranks, tags.topics, tags.scores))

@@ -9,7 +9,7 @@ import polars as pl
 from taxotopic.reporting.findings import Findings
 from taxotopic.reporting.settings import PAGE
 from taxotopic.reporting.timeline import Timeline
-from taxotopic.trends import find_events
+from taxotopic.trends.events import find_events
 
 _LEAST_TENTHS = 40  # No topic with fewer documents in all can have a burst worth telling.
 

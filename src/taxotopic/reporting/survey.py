@@ -2,19 +2,18 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import reduce
 
 import numpy as np
 import polars as pl
 
-from taxotopic.guided.fitted import Fitted, Handle
+from taxotopic.guided.fitted import Fitted
 from taxotopic.guided.themes import MOST_DOCUMENTS, find_themes
 from taxotopic.guided.wording import headlines_of
 from taxotopic.reporting.findings import Findings
 from taxotopic.reporting.settings import PAGE
 from taxotopic.reporting.timeline import Timeline
 from taxotopic.shards import Shard
-from taxotopic.trends import Trends
+from taxotopic.trends.results import Trends
 from taxotopic.workers import Workers
 
 _DAYS = pl.Schema({"period": pl.Date, "total": pl.Int64})
@@ -65,15 +64,14 @@ def survey_shard(shard: Shard, sizes: np.ndarray, members: pl.DataFrame, untagge
     return Survey(len(shard), empty, sizes, count_days([shard]), _distinct_best(typical, wanted), pile)
 
 
-def survey_tags(handle: Handle, shard: Shard, labels: pl.DataFrame | None = None) -> Survey:
-    """Survey a shard with a guided model. Give `labels` if it has been classified already."""
-    tree = handle.fitted.tree
-    labels = (handle.fitted.classify(shard) if labels is None else labels).filter(rank=1)
+def survey_tags(fitted: Fitted, shard: Shard, labels: pl.DataFrame) -> Survey:
+    """Survey a shard from its `labels`, one a document."""
+    tree = fitted.tree
     number = pl.col("topic").replace_strict(tree.ids, range(len(tree)), default=-1, return_dtype=pl.Int32)
     tags = labels.select("score", "evidence", number=number).with_row_index("row")
     numbers = tags["number"].to_numpy()
     sizes = np.bincount(numbers + 1, minlength=len(tree) + 1)[1:]
-    members = _favouring_usual(tags.filter(numbers >= 0), handle.fitted.profile["words"])
+    members = _favouring_usual(tags.filter(numbers >= 0), fitted.profile["words"])
     return survey_shard(shard, sizes, members, np.flatnonzero(numbers < 0))
 
 
@@ -90,10 +88,8 @@ def _favouring_usual(members: pl.DataFrame, words: list[list[str]]) -> pl.DataFr
     return members.with_columns(pl.col("score") + PAGE.usual_bonus * pl.Series(worth[members["row"]]))
 
 
-def guided_findings(
-    fitted: Fitted, surveys: Iterable[Survey], trends: Trends | None, workers: Workers
-) -> Findings:
-    survey, tree = reduce(Survey.__add__, surveys), fitted.tree
+def guided_findings(fitted: Fitted, survey: Survey, trends: Trends | None, workers: Workers) -> Findings:
+    tree = fitted.tree
     topics = pl.DataFrame(
         {
             "topic": tree.ids,

@@ -9,7 +9,7 @@ import polars as pl
 from scipy.sparse import csc_array, csr_array
 
 from taxotopic.reporting.settings import DAY, PAGE, is_thin
-from taxotopic.trends import Trends
+from taxotopic.trends.results import Trends
 
 _LENGTHS = {"day": "1d", "week": "1w", "month": "1mo", "quarter": "1q", "year": "1y"}
 _LENGTHS |= {"4 weeks": "4w", "13 weeks": "13w"}

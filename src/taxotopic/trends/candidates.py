@@ -1,7 +1,7 @@
 """The first pass: what each dated document may be about, kept by period until the second."""
 
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
@@ -9,24 +9,27 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from taxotopic.guided.fitted import Fitted, Handle
-from taxotopic.guided.learning import best_in_rows
+from taxotopic.guided.fitted import Judged
 from taxotopic.shards import Shard
 from taxotopic.trends.calendar import period_of
 from taxotopic.trends.settings import TRACKING
 
 _BYTES_IN_MEMORY = 100 << 20
 
+# For each document of a block: a few topics, their chances, and how surely it has their titles.
+Guesses = tuple[np.ndarray, np.ndarray, np.ndarray]
 
-def find_candidates(handle: Handle, every: str, method: str, shard: Shard) -> tuple[int, pl.DataFrame | None]:
-    """The shard's size, and its dated documents by period, each with a few `topics` and their `chances`."""
+
+def candidates_of(
+    shard: Shard, guesses: Iterable[Guesses], every: str, length: int | None
+) -> pl.DataFrame | None:
+    """The shard's dated documents by period, with their guesses and the first `length` of their text."""
     if "date" not in shard.rows.columns or shard.rows["date"].null_count() == len(shard):
-        return len(shard), None
-    find = _by_top_words if method == "thesis" else _by_posterior
-    topics, chances, titled = map(np.concatenate, zip(*find(handle.fitted, shard), strict=True))
+        return None
+    topics, chances, titled = map(np.concatenate, zip(*guesses, strict=True))
     texts = shard.text_column
-    if method != "thesis" and np.diff(shard.texts.offsets).max() > TRACKING.example_length:
-        texts = texts.str.head(TRACKING.example_length)
+    if length and np.diff(shard.texts.offsets).max() > length:
+        texts = texts.str.head(length)
     columns = (
         period_of(shard.rows["date"], every),
         texts,
@@ -34,13 +37,11 @@ def find_candidates(handle: Handle, every: str, method: str, shard: Shard) -> tu
         pl.Series("chances", chances),
         pl.Series("titled", titled),
     )
-    return len(shard), shard.rows.hstack(list(columns)).drop_nulls("period").sort(
-        "period", maintain_order=True
-    )
+    return shard.rows.hstack(list(columns)).drop_nulls("period").sort("period", maintain_order=True)
 
 
-def _by_posterior(fitted: Fitted, shard: Shard) -> Iterator[tuple[np.ndarray, ...]]:
-    for _, _, (topics, chances, belongs, titled) in fitted.posteriors(shard):
+def guesses_of(judged: Iterable[Judged]) -> Iterator[Guesses]:
+    for _, _, (topics, chances, belongs, titled) in judged:
         kept = chances[:, : TRACKING.candidates]
         scales = belongs / np.maximum(kept.sum(axis=1), 1e-20)
         yield (
@@ -48,21 +49,6 @@ def _by_posterior(fitted: Fitted, shard: Shard) -> Iterator[tuple[np.ndarray, ..
             (kept * scales[:, None]).astype(np.float32),
             titled[:, : TRACKING.candidates],
         )
-
-
-def _by_top_words(fitted: Fitted, shard: Shard) -> Iterator[tuple[np.ndarray, ...]]:
-    """The thesis's rule: a candidate has at least m of a topic's top M words."""
-    features, room = fitted.features, TRACKING.candidates
-    top_words = (
-        best_in_rows(fitted.languages.topics.matrix(features.width), TRACKING.top_words).sign().T.tocsr()
-    )
-    for _, documents in fitted.blocks(shard):
-        counts = documents.counts
-        hits = counts.matrix(features.width).sign() @ top_words
-        best = best_in_rows(hits.multiply(hits >= TRACKING.least_hits), room)
-        topics = np.full((counts.height, room), -1, np.int32)
-        topics[np.arange(room) < np.diff(best.indptr)[:, None]] = best.indices
-        yield topics, (topics >= 0).astype(np.float32), np.zeros(topics.shape, np.float32)
 
 
 @dataclass

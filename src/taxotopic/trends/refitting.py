@@ -7,6 +7,7 @@ of other periods, so a period's result does not depend on which others are refit
 import calendar
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import ClassVar
 
 import numpy as np
 import polars as pl
@@ -16,8 +17,9 @@ from taxotopic.guided.fitted import Fitted
 from taxotopic.guided.learning import row_shares, scale_rows
 from taxotopic.guided.names import Kind, names_of
 from taxotopic.guided.wording import is_telling
-from taxotopic.mixture import PUBLISHED, MixtureSettings, explain
+from taxotopic.mixture import MixtureSettings, explain
 from taxotopic.shards import Shard
+from taxotopic.trends.candidates import candidates_of, guesses_of
 from taxotopic.trends.settings import TRACKING
 from taxotopic.trends.sizes import heed_years, refit_chances
 
@@ -29,17 +31,25 @@ _LEAST_TOKENS = 1.2  # More than one occurrence's worth, or a word says nothing 
 
 @dataclass(frozen=True)
 class Refitter:
+    """The default method. The thesis's is a subclass."""
+
     fitted: Fitted
-    method: str
     seed: int
+
+    mixture: ClassVar = replace(MixtureSettings(), sweeps=TRACKING.sweeps)
+    prior_tokens: ClassVar = TRACKING.prior_tokens
+    documents_at_once: ClassVar = TRACKING.documents_at_once
+    least_sure: ClassVar = 0.5  # The chance above which a document may be shown for a cell.
+    looks_forward: ClassVar = False  # Whether a window starts at its period, or ends there.
+
+    @staticmethod
+    def candidates(fitted: Fitted, shard: Shard, every: str) -> pl.DataFrame | None:
+        return candidates_of(shard, guesses_of(fitted.posteriors(shard)), every, TRACKING.example_length)
 
     def memberships(self, documents: pl.DataFrame, periods: np.ndarray) -> pl.DataFrame:
         """`row topic chance` for each document's candidates. `periods` numbers each document's period."""
-        topics, chances = documents["topics"].to_numpy(), documents["chances"].to_numpy()
-        if self.method != "thesis":
-            titled, years = documents["titled"].to_numpy(), documents["period"].dt.year().to_numpy()
-            chances = heed_years(years, topics, chances, titled, self.fitted.tree)
-            chances = refit_chances(periods, topics, chances, titled, self.fitted.languages.title_rates)
+        topics = documents["topics"].to_numpy()
+        chances = self._chances(documents, topics, periods)
         rows, places = np.nonzero((topics >= 0) & (chances > 1e-3))
         return pl.DataFrame({"row": rows, "topic": topics[rows, places], "chance": chances[rows, places]})
 
@@ -47,24 +57,35 @@ class Refitter:
         """`cell popularity words rising rows` for each cell with documents. `rows` are its surest ones."""
         count, members = len(self.fitted.tree), self.memberships(documents, periods)
         members = members.with_columns(cell=pl.Series(periods[members["row"]] * count) + pl.col("topic"))
-        if self.method == "thesis":
-            words, shares = self._words(documents["text"], members, int(periods[0]))
-            cells = self._with_ancestors(members.with_columns(chance=shares))
-        else:
-            cells = self._with_ancestors(members)
-            enough = cells.filter(pl.col("popularity") >= TRACKING.least_documents)["cell"]
-            top_level = (
-                pl.Series(self.fitted.tree.lineages[members["topic"], 0]) + pl.col("cell") - pl.col("topic")
-            )
-            likely = members.filter(pl.col("chance") > 0.3, top_level.is_in(enough.implode()))
-            # A fair sample of a cell's documents, since the surest are often near copies.
-            step = (pl.len().over("cell") / TRACKING.examples).ceil()
-            examples = likely.with_columns(chance=pl.col("chance") * step).filter(
-                pl.int_range(pl.len()).over("cell") % step == 0
-            )
-            words, _ = self._words(documents["text"], examples, 0)
+        cells, words = self._cells_and_words(documents["text"], members, int(periods[0]))
         shown = pl.when(pl.col("popularity") >= TRACKING.least_documents).then(pl.col("words", "rising"))
         return cells.join(words, "cell", "left", maintain_order="left").with_columns(shown)
+
+    def _chances(self, documents: pl.DataFrame, topics: np.ndarray, periods: np.ndarray) -> np.ndarray:
+        titled, years = documents["titled"].to_numpy(), documents["period"].dt.year().to_numpy()
+        chances = heed_years(years, topics, documents["chances"].to_numpy(), titled, self.fitted.tree)
+        return refit_chances(periods, topics, chances, titled, self.fitted.languages.title_rates)
+
+    def _cells_and_words(
+        self, texts: pl.Series, members: pl.DataFrame, period: int
+    ) -> tuple[pl.DataFrame, pl.DataFrame]:
+        cells = self._with_ancestors(members)
+        enough = cells.filter(pl.col("popularity") >= TRACKING.least_documents)["cell"]
+        top_level = (
+            pl.Series(self.fitted.tree.lineages[members["topic"], 0]) + pl.col("cell") - pl.col("topic")
+        )
+        likely = members.filter(pl.col("chance") > 0.3, top_level.is_in(enough.implode()))
+        # A fair sample of a cell's documents, since the surest are often near copies.
+        step = (pl.len().over("cell") / TRACKING.examples).ceil()
+        examples = likely.with_columns(chance=pl.col("chance") * step).filter(
+            pl.int_range(pl.len()).over("cell") % step == 0
+        )
+        return cells, self._words(texts, examples, period)[0]
+
+    def _counted(self, counts: csr_array) -> csr_array:
+        """What many documents say matters more than what one repeats."""
+        counts.data[:] = 1
+        return counts
 
     def _with_ancestors(self, members: pl.DataFrame) -> pl.DataFrame:
         """Popularity and surest rows by cell, where a topic includes those below it."""
@@ -74,7 +95,7 @@ class Refitter:
         cells = (members["cell"].to_numpy() - topics)[member] + lineages[member, level]
         numbers, compact = np.unique(cells, return_inverse=True)
         spread = pl.DataFrame({"cell": cells, "row": rows[member], "chance": chances[member]})
-        sure = spread.filter(pl.col("chance") > (0 if self.method == "thesis" else 0.5))
+        sure = spread.filter(pl.col("chance") > self.least_sure)
         surest = sure.group_by("cell").agg(
             rows=pl.col("row").top_k_by(["chance", "row"], 2 * TRACKING.headlines)
         )
@@ -93,9 +114,7 @@ class Refitter:
         rows, row_of = np.unique(examples["row"].to_numpy(), return_inverse=True)
         shard = Shard(pl.DataFrame({"text": texts.gather(rows)}), fitted.analyser)
         columns, words = self._columns(shard)
-        counts = shard.counts(columns, len(words), row_of)
-        if self.method != "thesis":  # What many documents say matters more than what one repeats.
-            counts.data[:] = 1
+        counts = self._counted(shard.counts(columns, len(words), row_of))
 
         topics = examples["topic"].to_numpy()
         lineages = tree.lineages[topics]
@@ -105,16 +124,15 @@ class Refitter:
         paths[lineages >= 0] = compact
         known = fitted.languages.background
         background = np.pad(known, (0, len(words) - len(known)), constant_values=np.quantile(known, 0.1))
-        published = self.method == "thesis"
         explanation = explain(
             counts,
             paths,
             len(cells),
-            PUBLISHED if published else replace(MixtureSettings(), sweeps=TRACKING.sweeps),
+            self.mixture,
             background=background,
             weights=examples["chance"].to_numpy().clip(max=1),
             prior=(fitted.languages.topics.matrix(len(words)), cells % count),
-            prior_tokens=TRACKING.published_prior_tokens if published else TRACKING.prior_tokens,
+            prior_tokens=self.prior_tokens,
             seed=self.seed * TRACKING.most_periods * 100 + period,
         )
         # A topic includes its descendants, each in proportion to all its documents, not just its examples.

@@ -8,6 +8,7 @@ from taxotopic.guided.tree import Tree
 from taxotopic.trends.settings import TRACKING
 
 _YEARS = re.compile(r"\b((?:19|20)\d\d)(?:\s*[-–/]\s*(\d{4}|\d\d|present)\b)?")
+_QUALIFIED = re.compile(r"\d+\s*\(")
 
 
 def refit_chances(
@@ -36,8 +37,8 @@ def heed_years(
 
 
 def _span(title: str) -> tuple[int, int]:
-    """A number is taken for a year at the start of a title or in brackets, but not in "Windows 2000"."""
-    found = _YEARS.match(title) or _YEARS.match(title.rpartition("(")[2])
+    """A number is a year in brackets or at the start of a title: not in "Windows 2000" or "1984 (novel)"."""
+    found = _YEARS.match(title.rpartition("(")[2]) or (not _QUALIFIED.match(title) and _YEARS.match(title))
     if not found:
         return 0, 9999
     first, last = found[1], found[2] or found[1]

@@ -15,11 +15,53 @@ from taxotopic.guided.fitted import Handle
 from taxotopic.guided.wording import headlines_of
 from taxotopic.shards import Shard
 from taxotopic.trends.calendar import all_periods, partial_periods, period_of, without_wild
-from taxotopic.trends.candidates import Spill, find_candidates
+from taxotopic.trends.candidates import Spill
 from taxotopic.trends.refitting import Refitter
 from taxotopic.trends.results import Trends
 from taxotopic.trends.settings import TRACKING
+from taxotopic.trends.thesis import ThesisRefitter
 from taxotopic.workers import Workers
+
+REFITTERS = {"default": Refitter, "thesis": ThesisRefitter}
+
+
+class Tracker:
+    """Takes each shard's candidates, in any order of dates. Many spill to `near`, until `close`."""
+
+    def __init__(self, refitter: Refitter, every: str, near: Path | None = None) -> None:
+        self.refitter, self.every = refitter, every
+        self._spill = Spill(near)
+        self._summaries: list[pl.DataFrame] = []
+
+    def add(self, candidates: pl.DataFrame | None) -> None:
+        if candidates is not None:
+            self._spill.add(candidates)
+            self._summaries.append(_summary(candidates, pl.len(), "date", "date"))
+
+    def trends(self, workers: Workers, window: int = 1) -> Trends | None:
+        """Refit the periods. None if no document had a date."""
+        if not self._summaries:
+            return None
+        refitter, every, tree = self.refitter, self.every, self.refitter.fitted.tree
+        counts = without_wild(
+            _summary(pl.concat(self._summaries), pl.col("total").sum(), "earliest", "latest")
+        )
+        periods = all_periods(counts["period"][0], counts["period"][-1], every)
+        spans = _spans(counts, refitter.documents_at_once)
+        refitted = workers.map(partial(_refit, refitter, self._spill), spans)
+        cells = pl.concat(workers.progress(refitted, "Refitting the periods", len(spans)))
+        totals = np.zeros(len(periods), np.int64)
+        totals[periods.search_sorted(counts["period"])] = counts["total"]
+        places = periods.search_sorted(cells["period"]).to_numpy(), cells["number"].to_numpy()
+        popularity = csr_array((cells["popularity"].to_numpy(), places), shape=(len(periods), len(tree)))
+        partials = partial_periods(periods, counts["earliest"][0], counts["latest"][-1], every)
+        cells = cells.drop("popularity")
+        return Trends(
+            tree, every, periods, totals, partials, popularity, cells, window, refitter.looks_forward
+        )
+
+    def close(self) -> None:
+        self._spill.close()
 
 
 def track_stream(
@@ -27,42 +69,16 @@ def track_stream(
     shards: Iterable[Shard],
     *,
     every: str,
-    window: int = 1,
-    method: str = "default",
-    seed: int = 0,
+    window: int,
+    method: str,
+    seed: int,
     workers: Workers,
-    near: Path | None = None,
 ) -> Trends | None:
-    """Track documents in any order, or return None if none has a date. A large stream spills to `near`."""
-    tree, summaries = handle.fitted.tree, []
-    with closing(Spill(near)) as spill:
-        for found in _candidates(handle, shards, every, method, workers):
-            spill.add(found)
-            summaries.append(_summary(found, pl.len(), "date", "date"))
-        if not summaries:
-            return None
-        counts = without_wild(_summary(pl.concat(summaries), pl.col("total").sum(), "earliest", "latest"))
-        periods = all_periods(counts["period"][0], counts["period"][-1], every)
-        task = partial(_refit, Refitter(handle.fitted, method, seed), spill)
-        # Sampling shares one random stream, so the thesis's method takes each period alone.
-        spans = _spans(counts, 1 if method == "thesis" else TRACKING.documents_at_once)
-        cells = pl.concat(workers.progress(workers.map(task, spans), "Refitting the periods", len(spans)))
-    totals = np.zeros(len(periods), np.int64)
-    totals[periods.search_sorted(counts["period"])] = counts["total"]
-    places = periods.search_sorted(cells["period"]).to_numpy(), cells["number"].to_numpy()
-    popularity = csr_array((cells["popularity"].to_numpy(), places), shape=(len(periods), len(tree)))
-    partials = partial_periods(periods, counts["earliest"][0], counts["latest"][-1], every)
-    return Trends(
-        tree,
-        every,
-        periods,
-        totals,
-        partials,
-        popularity,
-        cells.drop("popularity"),
-        window,
-        method == "thesis",
-    )
+    kind = REFITTERS[method]
+    with closing(Tracker(kind(handle.fitted, seed), every)) as tracker:
+        for found in _candidates(kind, handle, shards, every, workers):
+            tracker.add(found)
+        return tracker.trends(workers, window)
 
 
 def documents_behind(
@@ -70,11 +86,11 @@ def documents_behind(
 ) -> pl.DataFrame:
     """`id date score headline` of the documents behind a topic's popularity in the period of `day`."""
     period = period_of(pl.Series([day]), every)[0]
-    frames = [found.filter(period=period) for found in _candidates(handle, shards, every, "default", workers)]
+    frames = [found.filter(period=period) for found in _candidates(Refitter, handle, shards, every, workers)]
     if not sum(map(len, frames)):
         raise InputError(f"No document is dated in the {every} of {period}. Check --period and the dates.")
     documents = pl.concat(frames)
-    members = Refitter(handle.fitted, "default", 0).memberships(documents, np.zeros(len(documents), np.int64))
+    members = Refitter(handle.fitted, 0).memberships(documents, np.zeros(len(documents), np.int64))
     within = members.filter(pl.col("topic").is_between(topic, int(handle.fitted.tree.ends[topic]) - 1))
     scores = within.group_by("row").agg(score=pl.col("chance").sum().round(4)).sort(-pl.col("score"), "row")
     chosen = documents[scores["row"]]
@@ -82,14 +98,18 @@ def documents_behind(
 
 
 def _candidates(
-    handle: Handle, shards: Iterable[Shard], every: str, method: str, workers: Workers
+    kind: type[Refitter], handle: Handle, shards: Iterable[Shard], every: str, workers: Workers
 ) -> Iterator[pl.DataFrame]:
-    results = workers.map_shards(partial(find_candidates, handle, every, method), shards)
+    results = workers.map_shards(partial(_find, kind, handle, every), shards)
     return (
         found
         for _, found in workers.progress(results, "Tracking", size=lambda done: done[0])
         if found is not None
     )
+
+
+def _find(kind: type[Refitter], handle: Handle, every: str, shard: Shard) -> tuple[int, pl.DataFrame | None]:
+    return len(shard), kind.candidates(handle.fitted, shard, every)
 
 
 def _summary(rows: pl.DataFrame, total: pl.Expr, earliest: str, latest: str) -> pl.DataFrame:

@@ -1,0 +1,65 @@
+"""One pass over the documents that serves labels, trends and the report, so each is classified once."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+import polars as pl
+
+from taxotopic.api.tagging import counted, summarised
+from taxotopic.guided.fitted import Handle
+from taxotopic.reporting.findings import Findings
+from taxotopic.reporting.survey import Survey, guided_findings, survey_tags
+from taxotopic.shards import Collection, Shard
+from taxotopic.tables import write_table
+from taxotopic.trends.candidates import candidates_of, guesses_of
+from taxotopic.trends.refitting import Refitter
+from taxotopic.trends.results import Trends
+from taxotopic.trends.settings import TRACKING
+from taxotopic.trends.tracking import Tracker
+from taxotopic.workers import Workers
+
+
+class _Seen(NamedTuple):
+    labels: pl.DataFrame
+    survey: Survey
+    counts: Counter[str]
+    candidates: pl.DataFrame | None
+
+
+def survey(
+    handle: Handle,
+    collection: Collection,
+    every: str | None,
+    seed: int,
+    workers: Workers,
+    labels: Path | None = None,
+) -> tuple[Findings, Trends | None]:
+    """What the report shows, and the trends if there is a period. Tags stream into the file `labels`."""
+    surveys: list[Survey] = []
+    near = None if labels is None else labels.parent
+    with closing(Tracker(Refitter(handle.fitted, seed), every or "", near)) as tracker:
+
+        def batches() -> Iterator[tuple[pl.DataFrame, Counter[str]]]:
+            for seen in workers.map_shards(partial(_see, handle, every), collection):
+                surveys[:] = [surveys[0] + seen.survey if surveys else seen.survey]
+                tracker.add(seen.candidates)
+                yield seen.labels, seen.counts
+
+        if labels is not None:
+            write_table(summarised(batches(), workers, len(collection)), labels)
+        else:
+            for _ in workers.progress(batches(), "Reading", len(collection), lambda done: len(done[0])):
+                pass
+        trends = tracker.trends(workers)
+    return guided_findings(handle.fitted, surveys[0], trends, workers), trends
+
+
+def _see(handle: Handle, every: str | None, shard: Shard) -> _Seen:
+    judged = list(handle.fitted.posteriors(shard))
+    labels, counts = counted(handle.fitted.labels(shard, judged), shard)
+    found = candidates_of(shard, guesses_of(judged), every, TRACKING.example_length) if every else None
+    return _Seen(labels, survey_tags(handle.fitted, shard, labels), counts, found)
