@@ -8,6 +8,8 @@ import numpy as np
 import pytest
 
 import taxotopic as tt
+from taxotopic.guided.encoder import topic_texts
+from taxotopic.guided.tree import Tree
 
 pytest.importorskip("onnxruntime")
 
@@ -104,6 +106,11 @@ def test_threads_change_nothing_with_an_encoder(encoder, texts, folder, contents
 def test_an_encoder_takes_one_topic_and_one_document(encoder):
     model = tt.fit(["Kitchen"], ["oven flour dough"], encoder=encoder)
     assert model.topics()["title"].to_list() == ["Kitchen"]
+
+
+@pytest.mark.parametrize("description", ["soccer, -NFL", "soccer -NFL", "-NFL; soccer"])
+def test_an_encoder_never_reads_an_excluded_word(description):
+    assert topic_texts(Tree(tt.Taxonomy.read({"Football": description}))) == ["Football. soccer"]
 
 
 def test_the_thesis_method_takes_no_encoder(encoder, texts):

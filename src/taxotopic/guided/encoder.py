@@ -11,6 +11,7 @@ from taxotopic.errors import InputError, import_extra
 from taxotopic.guided.classifier import CANDIDATES
 from taxotopic.guided.latent import unit
 from taxotopic.guided.learning import row_shares
+from taxotopic.guided.names import without_exclusions
 from taxotopic.guided.settings import Settings
 from taxotopic.guided.tree import Tree
 from taxotopic.workers import Workers
@@ -88,13 +89,9 @@ def topic_texts(tree: Tree) -> list[str]:
         (f"{tree.titles[parent]}: {title}" if parent >= 0 else title)
         + (f". {description}" if description else "")
         for parent, title, description in zip(
-            tree.parents, tree.titles, map(_affirmed, tree.descriptions), strict=True
+            tree.parents, tree.titles, map(without_exclusions, tree.descriptions), strict=True
         )
     ]
-
-
-def _affirmed(description: str) -> str:
-    return ",".join(item for item in description.split(",") if not item.strip().startswith("-"))
 
 
 class EncoderAdviser:

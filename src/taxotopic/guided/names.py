@@ -12,8 +12,9 @@ from taxotopic.text import Analyser
 _BETWEEN_PARTS = re.compile(r"[,/&;、，；]| and | or ", re.IGNORECASE)
 _BETWEEN_ITEMS = re.compile(r"[,、，]|\s(?=-\w)")
 _EXCLUDED = re.compile(r'-["“\w]')
-# No synonym has five words, or eleven characters of Chinese or Japanese.
-_TOO_LONG = re.compile(r"(\S+\s+){4}\S|[\u3040-\u9fff]{11}")
+# A description with a longer item is prose.
+_LONGEST_SYNONYM = 4  # Words.
+_LONG_UNSPACED = re.compile(r"[\u3040-\u9fff]{11}")  # Chinese or Japanese.
 
 
 class Kind(IntEnum):
@@ -70,6 +71,10 @@ def is_glossary(descriptions: list[str]) -> bool:
     return kinds.count(Kind.DEFINITION) > len(descriptions) / 2
 
 
+def without_exclusions(description: str) -> str:
+    return ", ".join(text for kind, text in _description_texts(description, False) if kind != Kind.EXCLUSION)
+
+
 def is_broad(title: str) -> bool:
     """Whether a title, or a part of it, is a single word."""
     return any(len(text.split()) == 1 for _, text in _title_texts(title))
@@ -102,10 +107,14 @@ def _description_texts(description: str, expects_prose: bool) -> list[tuple[Kind
             passages.append(items)
     for place, items in enumerate(passages):
         is_last = place == len(passages) - 1
-        if any(map(_TOO_LONG.search, items)) or (expects_prose and is_last and _is_sentence(items)):
+        if any(map(_is_long, items)) or (expects_prose and is_last and _is_sentence(items)):
             return [*texts, (Kind.DEFINITION, ", ".join(chain(*passages[place:])))]
         texts += [(Kind.TITLE, item) for item in items]
     return texts
+
+
+def _is_long(item: str) -> bool:
+    return len(item.split()) > _LONGEST_SYNONYM or bool(_LONG_UNSPACED.search(item))
 
 
 def _is_sentence(items: list[str]) -> bool:
