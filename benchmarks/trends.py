@@ -15,7 +15,7 @@ from archives import table
 from labelled import blind, load
 
 import taxotopic as tt
-from taxotopic.guided.describing import memberships
+from taxotopic.guided.learning import members_of
 from taxotopic.measures.distances import dtw_distance, euclidean_distance
 from taxotopic.shards import Shard
 from taxotopic.trends.calendar import period_of
@@ -31,6 +31,12 @@ def keyword_counts(shard, tree):
     )
     titles = [set(terms) - stop_words for terms in shard.analyser.terms(tree.titles)]
     return np.array([[title <= text for title in titles] for text in texts], float)
+
+
+def memberships(posterior, topic_count):
+    """Documents × topics: the chance that each document has each topic as its own."""
+    chances = posterior.chances * posterior.belongs[:, None]
+    return members_of(posterior.topics, chances, chances > 0.01, topic_count).T.toarray()
 
 
 def measure(folder, every):
@@ -52,7 +58,7 @@ def measure(folder, every):
         return trends["popularity"].to_numpy().reshape(len(periods), -1)[:, tree.order]
 
     labels = np.column_stack([docs["labels"].list.contains(pl.lit(topic)).to_numpy() for topic in tree.ids])
-    static = np.vstack([memberships(found, len(tree)).T.toarray() for *_, found in fitted.posteriors(shard)])
+    static = np.vstack([memberships(found, len(tree)) for *_, found in fitted.posteriors(shard)])
     thesis = tt.fit(taxonomy, blind(docs), method="thesis").track(blind(docs), every=every, method="thesis")
     methods = {
         "Default": from_table(tracked),

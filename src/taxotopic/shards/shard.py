@@ -4,7 +4,7 @@ import io
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import polars as pl
@@ -49,6 +49,8 @@ class Shard:
     def __init__(self, documents: pl.DataFrame, analyser: Analyser) -> None:
         self._documents = documents
         self.analyser = analyser
+        # The vocabulary that last counted these documents, and each term's column in it.
+        self.last_mapping: tuple[object, Any] = None, None
 
     def __len__(self) -> int:
         return len(self._documents)

@@ -57,7 +57,10 @@ class Vocabulary:
 
     def counts(self, shard: Shard, rows: np.ndarray | None = None) -> "csr_array":
         """The shard's documents × these terms."""
-        return shard.counts(self.find(shard.terms), len(self), rows)
+        known, columns = shard.last_mapping
+        if known is not self:  # Each search asks again, and mapping costs far more than counting.
+            _, columns = shard.last_mapping = self, self.find(shard.terms)
+        return shard.counts(columns, len(self), rows)
 
     def to_arrays(self) -> dict[str, np.ndarray]:
         return {"terms": storage.pack_strings(self.terms), "words": storage.pack_strings(self.words)}
