@@ -1,11 +1,14 @@
 """Published taxonomies: many defined topics, most of which the documents are not about."""
 
+import numpy as np
 import pytest
 
 import taxotopic as tt
+from taxotopic.guided import fitting
 from taxotopic.guided.names import Kind, names_of
 from taxotopic.guided.tree import Tree
 from taxotopic.text import Analyser
+from taxotopic.workers import Workers
 
 
 def absent(branch, count=100):
@@ -57,3 +60,14 @@ def test_a_child_whose_title_holds_its_parents_needs_its_own_words(write, share)
     model = tt.fit(taxonomy, plain + special + write("opera", 300))
     assert share(model, plain[::2], "Tennis") > 0.9
     assert share(model, special, "Off tennis") > 0.9
+
+
+@pytest.mark.parametrize("method", ["default", "thesis"])
+def test_a_fit_describes_the_documents_as_classify_sees_them(news, monkeypatch, method):
+    seen, describe = [], fitting._describe
+    monkeypatch.setattr(fitting, "_describe", lambda *given: seen.append(given) or describe(*given))
+    tt.fit({"Floods": "A river that leaves its bed after rain", **absent("law", 200)}, news, method=method)
+    pool, documents, features, *_ = seen[0]
+    afresh = features.read_all(pool.shard, Workers(1))
+    for held, read in zip(documents[:3], afresh[:3], strict=True):
+        assert all(map(np.array_equal, held, read))

@@ -51,6 +51,9 @@ class CoreLearner:
         whole, agreement = sureness_of(own_matches, settings), np.clip(closeness / settings.agreement, 0, 1)
         sureness = np.maximum(whole, whole ** (0.5 + 0.4 * settings.crowding) * agreement)
         sureness *= np.maximum(own_matches / settings.example_bonus * settings.example_sureness, 1)
+        # A topic that has adopted a large cluster collects some faint matches there by chance.
+        by_chance = settings.crowding * settings.chance_sureness * self._sum(np.ones(len(self.topics)))
+        sureness *= (1 - by_chance / (self._sum(sureness) + 1e-9)).clip(min=0)[self.topics]
 
         # A tight topic takes in only what is nearly as close as its own documents; a loose one goes further.
         typical = self._mean(closeness, own_seeds).clip(min=0)

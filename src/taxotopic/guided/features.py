@@ -25,7 +25,8 @@ MATCHES_KEPT = 10
 class Weighed(NamedTuple):
     """Documents × columns as `counts` and as unit tf-idf `weights`; documents × topics as `matches`.
 
-    `lengths` has each document's number of known words.
+    `lengths` has each document's number of known words. `counts` and `weights` share their columns,
+    so give SciPy a copy wherever it may sort them in place, as `power` and `sign` do.
     """
 
     counts: Rows

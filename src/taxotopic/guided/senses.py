@@ -27,7 +27,7 @@ def plausibility(
     if not (definitions.nnz or settings.crowding):  # A few relatives' titles are too little to convict.
         return None
     seeds, weights = seeds_from(weighed.matches.matrix(len(tree))), weighed.weights
-    members, documents = row_shares(seeds), weights.matrix(features.width)
+    members, documents = row_shares(seeds), weights.matrix(features.width).sorted_indices()
     usual = csr_array(members @ documents)
     factors = np.ones(len(tree))
     if definitions.nnz:

@@ -73,6 +73,7 @@ class Settings:
     # and if the rest of its branch has few matches.
     stray_power: float = 2.0
     lonely_power: float = 0.4
+    chance_sureness: float = 0.015  # The whole matches that each of a topic's documents adds by chance.
 
     # Self-training.
     rounds: int = 10

@@ -47,7 +47,7 @@ def _by_top_words(fitted: Fitted, shard: Shard) -> Iterator[Guesses]:
     width, room = fitted.features.width, TRACKING.candidates
     top_words = best_in_rows(fitted.languages.topics.matrix(width), TRACKING.top_words).sign().T.tocsr()
     for _, documents in fitted.blocks(shard):
-        hits = documents.counts.matrix(width).sign() @ top_words
+        hits = documents.counts.matrix(width).copy().sign() @ top_words
         best = best_in_rows(hits.multiply(hits >= TRACKING.least_hits), room)
         topics = np.full((documents.counts.height, room), -1, np.int32)
         topics[np.arange(room) < np.diff(best.indptr)[:, None]] = best.indices
