@@ -3,7 +3,7 @@
     python benchmarks/indexing.py DATA_FOLDER [--megabytes 300] [--scratch FOLDER]
 
 DATA_FOLDER has a folder with docs.parquet for each corpus that archives.py names. Each time is of a
-whole process, the better of two for `index`. tantivy gets one thread, its English stemmer, and
+whole process, the best of three for `index`. tantivy gets one thread, its English stemmer, and
 stores the id and the text, as `index` does.
 """
 
@@ -39,23 +39,25 @@ writer.commit()
 writer.wait_merging_threads()
 """
 CASES = (
-    ("Long, Parquet", LONG, "long.parquet", "en"),
-    ("Long, CSV", LONG, "long.csv", "en"),
-    ("Short, Parquet", SHORT, "short.parquet", "en"),
-    ("Short, CSV", SHORT, "short.csv", "en"),
-    ("Chinese, Parquet", CHINESE, "chinese.parquet", "zh"),
+    ("Long, Parquet", LONG, "long.parquet", "en", 1),
+    ("Long, CSV", LONG, "long.csv", "en", 1),
+    ("Short, Parquet", SHORT, "short.parquet", "en", 1),
+    ("Short, CSV", SHORT, "short.csv", "en", 1),
+    ("Chinese, Parquet", CHINESE, "chinese.parquet", "zh", 1),
+    ("Long, CSV, three times as much", LONG, "long.csv", "en", 3),
 )
 
 
-def measure(source, language, output):
+def measure(source, language, output, with_rival):
     def afresh(*command):
         shutil.rmtree(output, ignore_errors=True)
         return cost(*command, output)
 
     command = (*TAXOTOPIC, "index", source, "--language", language, "--quiet", "--threads")
-    one, two = (min(afresh(*command, threads, "-o") for _ in range(2)) for threads in (1, 2))
+    # By turns, so that a slow spell of the machine falls on both.
+    one, two = map(min, zip(*([afresh(*command, n, "-o") for n in (1, 2)] for _ in range(3)), strict=True))
     cells = [f"{one.cpu_seconds:.2f}", "", "", f"{one.seconds:.2f}", f"{two.seconds:.2f}"]
-    if language == "en":  # tantivy has no tokeniser for Chinese.
+    if with_rival:
         rival = afresh(sys.executable, "-c", TANTIVY, source).cpu_seconds
         cells[1:3] = f"{rival:.2f}", f"{rival / one.cpu_seconds:.1f}×"
     shutil.rmtree(output)
@@ -76,10 +78,11 @@ def main():
     given = parser.parse_args()
 
     def rows():
-        for label, names, name, language in CASES:
-            source = given.scratch / f"{given.megabytes}mb-{name}"
-            archive(given.data, names, source, megabytes=given.megabytes)
-            yield [label, *measure(source, language, given.scratch / "index")]
+        for label, names, name, language, times in CASES:
+            source = given.scratch / f"{times * given.megabytes}mb-{name}"
+            archive(given.data, names, source, megabytes=times * given.megabytes)
+            with_rival = language == "en" and times == 1  # tantivy has no tokeniser for Chinese.
+            yield [label, *measure(source, language, given.scratch / "index", with_rival)]
 
     header = [
         "Documents",
