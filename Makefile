@@ -27,14 +27,23 @@ build/news.csv: demo/unpack_news.py | .venv/installed
 test-mediawiki:
 	tests/mediawiki/run.sh
 
-# Every check: the tests, the linter, the formatter, the types and the layering of packages.
-.PHONY: test
+# Every check, two at a time. The readers' tests compile no kernel, so they can run beside the others.
+READERS := tests/tables tests/taxonomies
+.PHONY: test test-kernels lint test-readers
 test: .venv/developing
+	$(MAKE) --no-print-directory -j2 test-kernels lint test-readers
+
+test-kernels: .venv/developing
+	$(BIN)/pytest -q $(addprefix --ignore=,$(READERS))
+
+test-readers: .venv/developing
+	$(BIN)/pytest -q $(READERS)
+
+lint: .venv/developing
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy
-	$(BIN)/pytest -q
 
 .venv/developing: .venv/installed
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check -e ".[dev]"
