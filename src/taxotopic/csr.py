@@ -22,6 +22,11 @@ def rows_of(starts: np.ndarray) -> np.ndarray:
     return np.repeat(np.arange(len(starts) - 1), starts[1:] - starts[:-1])
 
 
+def places_of(firsts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """The place of each entry of the rows that begin at `firsts` and have these `sizes`, row after row."""
+    return (firsts - sizes.cumsum() + sizes).repeat(sizes) + np.arange(sizes.sum())
+
+
 def unit_rows(rows: np.ndarray, values: np.ndarray) -> np.ndarray:
     """The `values` of entries in these `rows`, with each row scaled to length one."""
     return (values / np.sqrt(np.bincount(rows, values**2))[rows]).astype(np.float32)

@@ -15,10 +15,9 @@ from taxotopic.reporting.findings import Findings
 from taxotopic.reporting.survey import Survey, guided_findings, survey_tags
 from taxotopic.shards import Collection, Shard
 from taxotopic.tables import write_table
-from taxotopic.trends.candidates import candidates_of, guesses_of
+from taxotopic.trends.candidates import likely_candidates
 from taxotopic.trends.refitting import Refitter
 from taxotopic.trends.results import Trends
-from taxotopic.trends.settings import TRACKING
 from taxotopic.trends.tracking import Tracker
 from taxotopic.workers import Workers
 
@@ -61,5 +60,5 @@ def survey(
 def _see(handle: Handle, every: str | None, shard: Shard) -> _Seen:
     judged = list(handle.fitted.posteriors(shard))
     labels, counts = counted(handle.fitted.labels(shard, judged), shard)
-    found = candidates_of(shard, guesses_of(judged), every, TRACKING.example_length) if every else None
+    found = likely_candidates(shard, judged, every) if every else None
     return _Seen(labels, survey_tags(handle.fitted, shard, labels), counts, found)

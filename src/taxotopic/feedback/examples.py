@@ -6,6 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy.sparse import csr_array
 
+from taxotopic.csr import places_of
 from taxotopic.retrieval.bm25 import Index
 from taxotopic.retrieval.selection import Hits
 from taxotopic.shards import Shard
@@ -73,4 +74,4 @@ def _entries(starts: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarr
     """The row starts of a matrix made of these `rows` of another, and the place of each entry in that."""
     sizes, taken = starts[rows + 1] - starts[rows], np.zeros(len(rows) + 1, np.int32)
     taken[1:] = sizes.cumsum()
-    return taken, (starts[rows] - taken[:-1]).repeat(sizes) + np.arange(taken[-1])
+    return taken, places_of(starts[rows], sizes)

@@ -5,6 +5,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from taxotopic.csr import rows_of
 from taxotopic.guided.corrections import Corrections
 from taxotopic.guided.features import Features, Weighed
 from taxotopic.guided.latent import LatentSpace
@@ -175,7 +176,7 @@ def evidence_of(
 
 def values_at(matrix: Rows, columns: np.ndarray) -> np.ndarray:
     """Each row's value in its one of `columns`."""
-    rows = np.repeat(np.arange(matrix.height), matrix.starts[1:] - matrix.starts[:-1])
+    rows = rows_of(matrix.starts)
     return np.bincount(rows, matrix.values * (matrix.columns == columns[rows]), matrix.height)
 
 

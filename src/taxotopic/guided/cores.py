@@ -32,6 +32,7 @@ class CoreLearner:
         lineages = self.tree.lineages[best]
         self.rows, levels = np.array(np.nonzero((lineages >= 0) & (best >= 0)[:, None]))
         self.topics = lineages[self.rows, levels]
+        self.held = np.bincount(self.topics, minlength=len(self.tree))  # Each topic's number of pairs.
         titles = csr_array(self.tree.subtrees.T @ features.words_of(Kind.TITLE))
         hidden = _without(weights.matrix(features.width), titles, best)
         self.weights = Rows.of(hidden)
@@ -52,7 +53,7 @@ class CoreLearner:
         sureness = np.maximum(whole, whole ** (0.5 + 0.4 * settings.crowding) * agreement)
         sureness *= np.maximum(own_matches / settings.example_bonus * settings.example_sureness, 1)
         # A topic that has adopted a large cluster collects some faint matches there by chance.
-        by_chance = settings.crowding * settings.chance_sureness * self._sum(np.ones(len(self.topics)))
+        by_chance = settings.crowding * settings.chance_sureness * self.held
         sureness *= (1 - by_chance / (self._sum(sureness) + 1e-9)).clip(min=0)[self.topics]
 
         # A tight topic takes in only what is nearly as close as its own documents; a loose one goes further.
@@ -102,7 +103,7 @@ class CoreLearner:
         closeness = np.concatenate(self.workers.map_blocks(margins, len(self.rows), BLOCK))
         # All documents' closeness adds up by linearity. Without a topic's own, that leaves the others'.
         everyone = votes.matrix(count).T @ self.mean_words + centroids @ self.points.sum(axis=0)
-        others = len(self.best) - self._sum(np.ones(len(self.topics)))
+        others = len(self.best) - self.held
         baselines = ((everyone - self._sum(closeness)) / (others + 1)).astype(np.float32)
         if len(self.rows):
             closeness += corrections[self.rows, self.topics] / self.lengths[self.rows]
@@ -122,7 +123,7 @@ class CoreLearner:
         # Texts about "Sport" seldom say so. Those about "Hurricane Ike" do, so its matches are most of it.
         reach = np.where(list(map(is_broad, self.tree.titles)), settings.word_reach, settings.phrase_reach)
         sizes = np.minimum(2 * closer * np.sqrt((closer + 1) / (titled + 1)), sure + reach * sure**1.5)
-        held = np.bincount(self.topics, minlength=len(self.tree))
+        held = self.held
         ranked = np.append(closeness[np.lexsort((-closeness, self.topics))], 0)
         at_size = ranked[np.cumsum(held) - held + np.minimum(sizes, held).astype(int)] * (sizes < held)
         least = settings.least_share * typical - 0.1

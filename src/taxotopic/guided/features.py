@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
 
+from taxotopic.csr import rows_of
 from taxotopic.guided.matching import match_names, weigh
 from taxotopic.guided.names import Kind, Name
 from taxotopic.guided.rows import BLOCK, Rows
@@ -136,7 +137,7 @@ class Features:
         from scipy.sparse import csr_array
 
         lexicon = self.lexicon
-        columns = np.repeat(np.arange(self.width), np.diff(lexicon.names.starts))
+        columns = rows_of(lexicon.names.starts)
         kept = lexicon.name_kinds[lexicon.names.columns] == kind
         places = lexicon.name_topics[lexicon.names.columns[kept]], columns[kept]
         return csr_array((np.ones(kept.sum(), np.float32), places), shape=(len(self.tree), self.width)).sign()

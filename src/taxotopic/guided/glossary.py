@@ -16,7 +16,7 @@ from taxotopic.guided.learning import row_shares, scale_rows
 from taxotopic.guided.names import Kind
 from taxotopic.guided.rows import Rows
 
-_LEAST_VOTE = 0.25  # Smaller ones change no tag, and each would cost time for every document.
+_LEAST_VOTE = 0.25  # Smaller ones are dropped, since each would cost time for every document.
 _SUBTREE_WORDS = 0.9  # What all the words below a topic weigh in its point, beside one for a title word.
 
 

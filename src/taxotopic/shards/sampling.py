@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 import polars as pl
 
+from taxotopic.csr import places_of
 from taxotopic.forks import check_not_forked
 from taxotopic.shards.collection import Collection
 from taxotopic.shards.shard import Shard
@@ -116,7 +117,7 @@ def _gather(values: np.ndarray, offsets: np.ndarray, rows: np.ndarray) -> tuple[
     starts, sizes = offsets[rows], offsets[rows + 1] - offsets[rows]
     if sizes.sum() > _LONG_ROW * len(rows):
         return np.concatenate(list(map(values.__getitem__, map(slice, starts, starts + sizes)))), sizes
-    return values[np.repeat(starts - _offsets(sizes)[:-1], sizes) + np.arange(sizes.sum())], sizes
+    return values[places_of(starts, sizes)], sizes
 
 
 def _offsets(sizes: np.ndarray) -> np.ndarray:

@@ -58,7 +58,7 @@ class Vocabulary:
     def counts(self, shard: Shard, rows: np.ndarray | None = None) -> "csr_array":
         """The shard's documents × these terms."""
         known, columns = shard.last_mapping
-        if known is not self:  # Each search asks again, and mapping costs far more than counting.
+        if known is not self:  # Each search asks again, and mapping looks up every term of the shard.
             _, columns = shard.last_mapping = self, self.find(shard.terms)
         return shard.counts(columns, len(self), rows)
 

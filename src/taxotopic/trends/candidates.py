@@ -40,7 +40,12 @@ def candidates_of(
     return shard.rows.hstack(list(columns)).drop_nulls("period").sort("period", maintain_order=True)
 
 
-def guesses_of(judged: Iterable[Judged]) -> Iterator[Guesses]:
+def likely_candidates(shard: Shard, judged: Iterable[Judged], every: str) -> pl.DataFrame | None:
+    """The default method's candidates, from the shard's posteriors."""
+    return candidates_of(shard, _guesses(judged), every, TRACKING.example_length)
+
+
+def _guesses(judged: Iterable[Judged]) -> Iterator[Guesses]:
     for _, _, (topics, chances, belongs, titled) in judged:
         kept = chances[:, : TRACKING.candidates]
         scales = belongs / np.maximum(kept.sum(axis=1), 1e-20)

@@ -19,7 +19,7 @@ from taxotopic.guided.names import Kind, names_of
 from taxotopic.guided.wording import is_telling
 from taxotopic.mixture import MixtureSettings, explain
 from taxotopic.shards import Shard
-from taxotopic.trends.candidates import candidates_of, guesses_of
+from taxotopic.trends.candidates import likely_candidates
 from taxotopic.trends.settings import TRACKING
 from taxotopic.trends.sizes import heed_years, refit_chances
 
@@ -44,7 +44,7 @@ class Refitter:
 
     @staticmethod
     def candidates(fitted: Fitted, shard: Shard, every: str) -> pl.DataFrame | None:
-        return candidates_of(shard, guesses_of(fitted.posteriors(shard)), every, TRACKING.example_length)
+        return likely_candidates(shard, fitted.posteriors(shard), every)
 
     def memberships(self, documents: pl.DataFrame, periods: np.ndarray) -> pl.DataFrame:
         """`row topic chance` for each document's candidates. `periods` numbers each document's period."""
