@@ -23,6 +23,8 @@ def main() -> None:
     # Importing Numba makes many lasting objects. Searching them for cycles, now and at exit, takes a while.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
+    # A task makes many short calls between its kernels, and after each it would wait 5 ms for the GIL.
+    sys.setswitchinterval(0.0002)
     from taxotopic.cli.app import app
 
     log.addHandler(_Notes())

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
+from threading import Lock
 from typing import Self
 
 import numpy as np
@@ -20,6 +21,9 @@ from taxotopic.text.splitting import find_pieces
 from taxotopic.workers import lazy
 
 _SMALL = 1 << 14  # Bytes, below which finding the longest text costs more than it saves.
+# Folding and stemming hold the GIL. Threads that shared it would finish together, and meet here again
+# with their next shards. Taking turns puts them out of step.
+_FOLDING = Lock()
 _STRETCH = re.compile("(?s:.{1,400}).*")
 _SOME_LINES = re.compile(rb"(?s:.{0,8000}).*\n")
 _COMPOSABLE = r"[\p{M}\u1100-\u11FF]"  # Marks, and the letters of Hangul syllables.
@@ -137,13 +141,8 @@ class Analyser:
         self, tokens: np.ndarray, offsets: np.ndarray, pieces: bytes, keys: np.ndarray, table: np.ndarray
     ) -> Analysis:
         """The slow work, once for each distinct piece. `tokens` has piece numbers, and is overwritten."""
-        count, words = len(keys) - 1, self._fold(pieces)
-        versions = [pieces, words]
-        if self.language in languages.STEMMERS:
-            stemmer = Stemmer.Stemmer(languages.STEMMERS[self.language], 0)  # Threads may not share one.
-            # A little at a time, which reuses memory and lets other threads have the GIL.
-            stems = (b"\n".join(stemmer.stemWords(some.split(b"\n"))) for some in _SOME_LINES.findall(words))
-            versions.append(b"".join(stems))
+        with _FOLDING:
+            count, versions = len(keys) - 1, [pieces, *self._words_and_stems(pieces)]
         data, lines = _hashed(b"".join(versions), len(versions) * count)
         term_of, chosen = np.empty(count + 1, np.int32), np.empty((2, count), np.int32)
         is_content, copied = np.empty(count, bool), np.empty(len(data), np.uint8)
@@ -152,6 +151,18 @@ class Analyser:
         middle = copy_lines(data, lines, chosen[0, :terms], copied)
         end = middle + copy_lines(data, lines, chosen[1, :terms], copied[middle:])
         return Analysis(tokens, offsets, copied[:middle], copied[middle:end], is_content[:terms])
+
+    def _words_and_stems(self, pieces: bytes) -> list[bytes]:
+        """Lines of folded words and, if the language has a stemmer, lines of their stems."""
+        # A little at a time, which reuses memory and lets other threads have the GIL.
+        words = [self._fold(some) for some in _SOME_LINES.findall(pieces)]
+        if self.language not in languages.STEMMERS:
+            return [b"".join(words)]
+        stemmer = Stemmer.Stemmer(languages.STEMMERS[self.language], 0)
+        return [
+            b"".join(words),
+            b"".join([b"\n".join(stemmer.stemWords(some.split(b"\n"))) for some in words]),
+        ]
 
     def _fold(self, pieces: bytes) -> bytes:
         """Lines in one Unicode form and one letter case, without dots."""
