@@ -32,8 +32,12 @@ def inert(frame: pl.DataFrame) -> pl.DataFrame:
 
 def original(frame: pl.DataFrame) -> pl.DataFrame:
     """Undo `inert` in a table of strings."""
-    marked = [column.name for column in frame if column.str.starts_with("'").any()]
-    return frame.with_columns(pl.col(marked).str.replace(f"^'({_FORMULA})", "$1")) if marked else frame
+    columns = []
+    for column in frame:
+        if len(rows := column.str.starts_with("'").arg_true()):
+            column = column.clone().scatter(rows, column[rows].str.replace(f"^'({_FORMULA})", "$1"))
+        columns.append(column)
+    return pl.DataFrame(columns)
 
 
 def read_workbook(file: File, columns: Columns) -> Iterator[pl.DataFrame]:
