@@ -19,7 +19,7 @@ def arrays_of(matrix: Any, dtype: Any = np.float32) -> Sparse:
 
 def rows_of(starts: np.ndarray) -> np.ndarray:
     """The row of each entry."""
-    return np.repeat(np.arange(len(starts) - 1), starts[1:] - starts[:-1])
+    return np.arange(len(starts) - 1).repeat(starts[1:] - starts[:-1])
 
 
 def places_of(firsts: np.ndarray, sizes: np.ndarray) -> np.ndarray:

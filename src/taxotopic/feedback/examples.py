@@ -61,13 +61,13 @@ class _Piece(NamedTuple):
 
 def _count(shard: Shard, rows: np.ndarray) -> _Piece:
     width, terms = len(shard.terms), shard.terms
-    counts = shard.counts(np.where(shard.is_content, np.arange(width, dtype=np.int32), -1), width, rows)
+    content = np.where(shard.is_content, np.arange(width, dtype=np.int32), -1)
+    starts, held, counts = shard.count_arrays(content, width, rows)
     is_used = np.zeros(width, bool)
-    is_used[counts.indices] = True
+    is_used[held] = True
     used, columns = is_used.nonzero()[0], np.empty(width, np.int32)
     columns[used] = np.arange(len(used))
-    sizes = counts.indptr[1:] - counts.indptr[:-1]
-    return _Piece(sizes, columns[counts.indices], counts.data, [terms[term] for term in used.tolist()])
+    return _Piece(starts[1:] - starts[:-1], columns[held], counts, [terms[term] for term in used.tolist()])
 
 
 def _entries(starts: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

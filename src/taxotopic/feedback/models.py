@@ -18,12 +18,12 @@ def topic_model(
     weights = hits.shares**settings.score_power / (hits.places + 1) ** settings.rank_power
     weights /= lengths**settings.length_power
     counts.data = 1 + np.log(counts.data)  # A word's repeats in one document say less than its first use.
-    shared = explain(
+    fit = explain(
         counts, hits.queries[:, None], len(hits), settings.mixture, background=background, weights=weights
-    ).counts
-    model = shared + examples.add_up(counts, settings.unshared * weights)
-    model.data = model.data**settings.count_power * (idf**settings.idf_power)[model.indices]
-    return model
+    )
+    values = (fit.explained + settings.unshared * fit.offered) ** settings.count_power
+    starts = fit.topics.searchsorted(np.arange(len(hits) + 1)).astype(np.int32)
+    return csr_array((values * (idf**settings.idf_power)[fit.words], fit.words, starts), fit.shape)
 
 
 def published_topic_model(examples: Examples, seed: int) -> csr_array:

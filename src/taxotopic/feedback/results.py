@@ -14,6 +14,7 @@ from taxotopic.feedback.settings import THESIS
 from taxotopic.forks import check_not_forked
 from taxotopic.retrieval.queries import Queries
 from taxotopic.retrieval.snippets import snippets_of
+from taxotopic.series import taken
 from taxotopic.workers import Workers
 
 # Queries run in blocks. One that stays in memory is sized for the processor's cache; one over a
@@ -99,7 +100,7 @@ def _answer_block(
             hits = searcher.rank(final, first, top, request, workers)
         table = pl.DataFrame(
             [
-                asked["id"][hits.queries].alias("query"),
+                taken(asked["id"], hits.queries).alias("query"),
                 index.ids(hits.rows, workers).alias("id"),
                 pl.Series("rank", hits.places + 1),
                 pl.Series("score", hits.scores),

@@ -19,6 +19,7 @@ from taxotopic.guided.settings import Settings
 from taxotopic.guided.thesis import Sampler
 from taxotopic.guided.tree import Tree
 from taxotopic.guided.wording import join_words
+from taxotopic.series import taken
 from taxotopic.shards import Shard, Vocabulary
 from taxotopic.taxonomies import Taxonomy
 from taxotopic.text import Analyser, Texts
@@ -101,9 +102,9 @@ class Fitted:
         ids = shard.rows["id"]
         return pl.DataFrame(
             [
-                ids if len(rows) == len(ids) else ids.gather(rows),
+                ids if len(rows) == len(ids) else taken(ids, rows),
                 pl.Series("rank", ranks),
-                *(column[topics] for column in self._labels),  # A whole frame's gather hangs after a fork.
+                *(taken(column, topics) for column in self._labels),
                 pl.Series("score", scores.round(4), nan_to_null=True),
                 pl.Series("evidence", [words or None for words in evidence], pl.String),
             ]
@@ -156,10 +157,10 @@ class Fitted:
         return Texts.pack(self.features.words)
 
     @cached_property
-    def _labels(self) -> pl.DataFrame:
+    def _labels(self) -> list[pl.Series]:
         """A row for each topic, and a last one, which -1 finds, for none."""
         columns = {"topic": self.tree.ids, "title": self.tree.titles, "path": self.tree.paths}
-        return pl.DataFrame({name: [*values, None] for name, values in columns.items()})
+        return [pl.Series(name, [*values, None]) for name, values in columns.items()]
 
 
 @dataclass(frozen=True)

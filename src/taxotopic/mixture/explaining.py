@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from taxotopic.csr import arrays_of
+from taxotopic.csr import arrays_of, rows_of
 from taxotopic.mixture.sweeps import number_pairs, sweep
 
 
@@ -33,13 +33,25 @@ PUBLISHED = MixtureSettings(
 
 @dataclass(frozen=True)
 class Explanation:
-    """`counts` is topics × words: the weighted tokens that each topic explains, without any prior.
+    """Each topic and word that meet in an example are a pair. Those of one level ascend by topic.
 
-    `shares` is examples × (levels + 2): each level of the path, the private topic, the background.
+    `offered` has each pair's weighted tokens, and `explained` those of them that are left to the topic,
+    without any prior. `shares` is examples × (levels + 2): each level of the path, the private topic,
+    the background.
     """
 
-    counts: csr_array
+    topics: np.ndarray
+    words: np.ndarray
+    offered: np.ndarray
+    explained: np.ndarray
+    shape: tuple[int, int]
     shares: np.ndarray
+
+    @property
+    def counts(self) -> csr_array:
+        """What is `explained`, as topics × words."""
+        kept = self.explained > 1e-9
+        return csr_array((self.explained[kept], (self.topics[kept], self.words[kept])), self.shape)
 
 
 def explain(
@@ -77,9 +89,10 @@ def explain(
     )
     shares = active / active.sum(axis=1, keepdims=True)
     assigned = np.repeat(counts[:, None], levels + 2, axis=1)
-    tokens = active * examples.sum(axis=1).astype(np.float64)[:, None]
-    weighted = np.repeat(np.repeat(weights, np.diff(starts)) * counts, levels)
-    mass = np.bincount(pairs.ravel(), weighted, len(pair_words) + 1)[1:].astype(np.float64)
+    owners = rows_of(starts)
+    tokens = active * np.bincount(owners, counts, len(paths)).astype(np.float64)[:, None]
+    weighted = (weights[owners] * counts).repeat(levels)
+    mass = offered = np.bincount(pairs.ravel(), weighted, len(pair_words) + 1)[1:].astype(np.float64)
     pairs -= 1
     prior_of_pair = None if prior is None or not len(mass) else prior[0][prior[1][pair_topics], pair_words]
     smoothing, smoothing_total = settings.beta, settings.beta * width
@@ -90,7 +103,7 @@ def explain(
         if prior_of_pair is not None:
             smoothing, smoothing_total = prior_weight * prior_of_pair, prior_weight
             if number == 0 and settings.published:  # The thesis starts a period from the static models.
-                mass[:] = 0
+                mass = np.zeros_like(mass)
         topic_mass = np.bincount(pair_topics, mass, topic_count) + float(smoothing_total)
         pair_mass, mass = mass + smoothing, np.zeros_like(mass)
         sweep(
@@ -100,9 +113,7 @@ def explain(
         )
         shares = active * (tokens + settings.alpha)
         shares /= shares.sum(axis=1, keepdims=True)
-    kept = mass > 1e-9
-    found = csr_array((mass[kept], (pair_topics[kept], pair_words[kept])), shape=(topic_count, width))
-    return Explanation(found, shares)
+    return Explanation(pair_topics, pair_words, offered, mass, (topic_count, width), shares)
 
 
 def _pairs(starts: np.ndarray, words: np.ndarray, paths: np.ndarray, width: int) -> tuple[np.ndarray, ...]:

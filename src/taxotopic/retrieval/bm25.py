@@ -16,6 +16,7 @@ import polars as pl
 from taxotopic.kernels import kernel
 from taxotopic.retrieval.queries import Queries
 from taxotopic.retrieval.selection import Hits, best_keys, merge_keys
+from taxotopic.series import taken
 from taxotopic.shards import Collection, Shard
 from taxotopic.workers import Workers, lazy
 
@@ -123,7 +124,7 @@ class Index:
 
     def ids(self, rows: np.ndarray, workers: Workers) -> pl.Series:
         if self.is_resident:
-            return self._ids[rows]  # Unlike `gather`, this does not start Polars' query engine.
+            return taken(self._ids, rows)
         distinct, places = np.unique(rows, return_inverse=True)
         return pl.concat([pl.Series(dtype=pl.String), *self.gather(_ids, distinct, workers)]).gather(places)
 

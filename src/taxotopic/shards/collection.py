@@ -13,6 +13,7 @@ import polars as pl
 
 from taxotopic import storage
 from taxotopic.errors import InputError
+from taxotopic.series import byte_sizes
 from taxotopic.shards.shard import Shard, StoredShard
 from taxotopic.text import Analyser
 from taxotopic.workers import Workers
@@ -28,10 +29,10 @@ def cut_shards(batches: Iterable[pl.DataFrame], analyser: Analyser) -> Iterator[
     held: list[pl.DataFrame] = []
     held_bytes = held_rows = 0
     for batch in batches:
-        sizes = batch["text"].str.len_bytes().to_numpy()
+        sizes = byte_sizes(batch["text"])
         while len(batch):
-            ends = held_bytes + np.cumsum(sizes, dtype=np.int64)
-            wanted = min(int(np.searchsorted(ends, SHARD_BYTES)) + 1, SHARD_DOCUMENTS - held_rows)
+            ends = held_bytes + sizes.cumsum(dtype=np.int64)
+            wanted = min(int(ends.searchsorted(SHARD_BYTES)) + 1, SHARD_DOCUMENTS - held_rows)
             if wanted > len(batch):
                 held.append(batch)
                 held_bytes, held_rows = int(ends[-1]), held_rows + len(batch)

@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 
 from taxotopic import storage
+from taxotopic.csr import Sparse
 from taxotopic.forks import check_not_forked
 from taxotopic.shards.counting import count_documents, count_rows, invert
 from taxotopic.text import Analyser, Analysis, Texts
@@ -117,6 +118,11 @@ class Shard:
         """Documents × columns, float32. `column_of` gives each term's column, or -1 to leave it out."""
         from scipy.sparse import csr_array
 
+        starts, columns, counts = self.count_arrays(column_of, width, rows)
+        return csr_array((counts, columns, starts), shape=(len(starts) - 1, width))
+
+    def count_arrays(self, column_of: np.ndarray, width: int, rows: np.ndarray | None = None) -> Sparse:
+        """As `counts`, without SciPy's checks, which cost more than counting one text."""
         tokens, offsets = self.analysis.tokens, self.analysis.offsets
         rows = np.arange(len(self)) if rows is None else np.array(rows, np.int64)
         most = int((offsets[rows + 1] - offsets[rows]).sum())
@@ -126,7 +132,7 @@ class Shard:
             np.empty(most, np.float32),
         )
         count_rows(tokens, offsets, rows, column_of, np.full(width, -1, np.int32), starts, columns, counts)
-        return csr_array((counts[: starts[-1]], columns[: starts[-1]], starts), shape=(len(rows), width))
+        return starts, columns[: starts[-1]], counts[: starts[-1]]
 
     def store(self, folder: Path) -> "StoredShard":
         """Write this shard into `folder`, unless an interrupted run has done so already."""

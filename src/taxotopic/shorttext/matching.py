@@ -20,6 +20,7 @@ from taxotopic.gibbs.model import TopicModel
 from taxotopic.kernels import kernel
 from taxotopic.retrieval.queries import Queries
 from taxotopic.retrieval.selection import Hits, best_keys, largest
+from taxotopic.series import taken
 from taxotopic.shards import Shard, Vocabulary
 from taxotopic.text import Analyser
 from taxotopic.workers import Workers
@@ -76,7 +77,7 @@ class AdVectors:
             self._names += [f"{topic} ({' '.join(words)})" for topic, words in enumerate(model.top_words(3))]
         powers = MATCHING.unsure_powers if model is None else (1, 1)
         ad_idf, self._idf = ((-np.log(shares)) ** power for power in powers)
-        counts.data = _word_weights(counts, ad_idf)
+        counts.data = _word_weights(arrays_of(counts), ad_idf)
         vectors = self._lent = counts
         if model is not None:
             blocks = list(workers.map(self._ad_topics, model.topics.blocks(model.counts(ads))))
@@ -93,14 +94,14 @@ class AdVectors:
 
         def match_block(start: int) -> pl.DataFrame:
             rows = np.arange(start, min(start + MATCHING.block_pages, len(pages)))
-            counts = pages.counts(word_columns, len(self._vocabulary), rows)
-            queries = counts.indptr, counts.indices, _word_weights(counts, self._idf)
+            counts = pages.count_arrays(word_columns, len(self._vocabulary), rows)
+            queries = counts[0], counts[1], _word_weights(counts, self._idf)
             if self._model is None:
                 hits = self._search(self._with_more_words(queries), top)  # Only its own words are shown.
             else:
                 queries = self._with_topics(queries, pages.counts(topic_columns, len(known), rows))
                 hits = self._search(queries, top)
-            return self._table(pages.rows["id"][start + hits.queries], queries, hits)
+            return self._table(taken(pages.rows["id"], start + hits.queries), queries, hits)
 
         return workers.map(match_block, range(0, len(pages), MATCHING.block_pages))
 
@@ -163,7 +164,7 @@ class AdVectors:
         return pl.DataFrame(
             [
                 page_ids,
-                self.ids[hits.rows].alias("match"),
+                taken(self.ids, hits.rows).alias("match"),
                 pl.Series("rank", hits.places + 1),
                 pl.Series("score", hits.scores.astype(np.float64).round(6)),
                 pl.Series("words", words, pl.String),
@@ -181,8 +182,9 @@ def _is_common(vocabulary: Vocabulary, analyser: Analyser) -> np.ndarray:
     return np.isin(np.arange(len(vocabulary)), columns)
 
 
-def _word_weights(counts: csr_array, idf: np.ndarray) -> np.ndarray:
-    return unit_rows(rows_of(counts.indptr), (1 + np.log(counts.data)) * idf[counts.indices])
+def _word_weights(counts: Sparse, idf: np.ndarray) -> np.ndarray:
+    starts, columns, values = counts
+    return unit_rows(rows_of(starts), (1 + np.log(values)) * idf[columns])
 
 
 def _main(weights: np.ndarray, most: int) -> np.ndarray:
