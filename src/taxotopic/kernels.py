@@ -1,14 +1,22 @@
 """How every Numba kernel is compiled, and the primitives that several kernels share."""
 
+import gc
+import re
+import zlib
 from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
 from numba.core import event
-from numba.core.caching import FunctionCache
+from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.core.runtime import rtsys
 
+from taxotopic import compilers
+from taxotopic.arrays import signature_of
 from taxotopic.errors import log
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -18,13 +26,16 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 signed = cast(Callable[[Any], int], np.int64)
 unsigned = cast(Callable[[Any], int], np.uint64)
 
+# The kernels imported so far whose annotations give a whole signature, which helpers can compile ahead.
+declared: list[Any] = []
+
 
 def kernel(function: Function) -> Function:
     """Compile on first use, without the GIL, so that a thread pool can run the function.
 
     Kernels are serial: Numba's own `parallel=True` hangs or aborts under threads and fork.
     Sums may be reordered, which lets loops use vector instructions; the order is fixed at compile time.
-    The caller makes every array.
+    The caller makes every array. If it is slow to compile, annotate its arrays as `arrays.py` allows.
     """
     return _compiled(function, allocates=False)
 
@@ -46,8 +57,18 @@ def _compiled(function: Function, allocates: bool) -> Function:
     try:
         compiled._cache = _Cache(function, allocates)
     except RuntimeError:  # A read-only install with no writable home has nowhere to keep a cache.
-        _FirstUseNotice.advice = "It recurs on every run until NUMBA_CACHE_DIR names a writable folder."
+        _FirstUse.advice = "It recurs on every run until NUMBA_CACHE_DIR names a writable folder."
+    else:
+        if None not in signature_of(function):
+            declared.append(compiled)
     return cast(Function, compiled)
+
+
+def compile_named(names: list[str]) -> None:
+    """What a helper process does. Each name is `module:function`."""
+    gc.disable()  # The process is brief, and searching the compiler's objects for cycles is slow.
+    for compiled in map(resolve_name, names):
+        compiled.compile(signature_of(compiled.py_func))
 
 
 class _Cache(FunctionCache):
@@ -56,12 +77,27 @@ class _Cache(FunctionCache):
     def __init__(self, function: Callable[..., Any], allocates: bool) -> None:
         super().__init__(function)
         self.allocates = allocates
+        # Numba would miss a change to a helper in another file. It also writes its index before the code,
+        # so without a new name, another process could take an earlier version's code for this one's.
+        stamp = _stamp(function.__module__)
+        self._cache_file = IndexDataCacheFile(
+            self.cache_path, f"{self._impl.filename_base}.{stamp:08x}", stamp
+        )
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         if self.allocates:
             rtsys.initialize(target_context)
         with self._guard_against_spurious_io_errors():
             return self._load_overload(sig, target_context)
+
+
+@cache
+def _stamp(module: str) -> int:
+    """A checksum of one of our modules and of those that it imports from, near and far."""
+    path = Path(__file__).parents[1].joinpath(*module.split(".")).with_suffix(".py")
+    source = path.read_bytes() if path.is_file() else b""  # A package holds no kernel itself.
+    imported = re.findall(rb"\nfrom (taxotopic\.[\w.]+) import", source)
+    return zlib.crc32(source + repr([_stamp(name.decode()) for name in imported]).encode())
 
 
 def inlined(function: Function) -> Function:
@@ -78,8 +114,8 @@ def next_random(state: np.uint64) -> tuple[np.uint64, float]:
     return state, float((bits ^ (bits >> np.uint64(31))) >> np.uint64(11)) * 2.0**-53
 
 
-class _FirstUseNotice(event.Listener):
-    """Says, once, why a first run is slower than the later ones."""
+class _FirstUse(event.Listener):
+    """Says, once, why a first run is slower than the later ones, and starts the helpers."""
 
     announced = False
     advice = "This takes several seconds, on first use only."
@@ -88,9 +124,12 @@ class _FirstUseNotice(event.Listener):
         if not self.announced and compilation.data["dispatcher"].py_func.__module__.startswith("taxotopic"):
             self.announced = True
             log.info(f"Compiling for this machine. {self.advice}")
+            waiting = [each.py_func for each in declared if each is not compilation.data["dispatcher"]]
+            waiting.sort(key=lambda function: -len(function.__code__.co_code))
+            compilers.start([f"{function.__module__}:{function.__name__}" for function in waiting])
 
     def on_end(self, compilation: event.Event) -> None:
         """Nothing more needs saying."""
 
 
-event.register("numba:compile", _FirstUseNotice())
+event.register("numba:compile", _FirstUse())

@@ -1,8 +1,6 @@
 import os
-import shutil
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import pytest
 
@@ -21,34 +19,6 @@ main()
         done = python(code, *arguments)
         assert "Usage" in done.stdout
         assert done.stdout.endswith("[]\n")
-
-
-def test_compiled_kernels_load_without_the_compiler_and_give_the_same(tmp_path, python):
-    code = """
-import sys
-import taxotopic as tt
-docs = ["The ferry left the harbour", "Cider is made from apples"] * 10
-mixtures = tt.LDA(2, iterations=5).fit(docs).transform(docs[:1])
-print(mixtures, tt.fit(["Ferry", "Cider"], docs).classify(docs).rows())
-print("numba.np.arraymath" in sys.modules)
-"""
-    first, again = (python(code, cwd=tmp_path).stdout.splitlines() for _ in range(2))
-    assert again == [first[0], "False"]
-
-
-def test_an_install_with_nowhere_to_cache_works(tmp_path, python):
-    # Permissions do not bind root, so a file stands wherever a cache folder would be made.
-    package, home = tmp_path / "site" / "taxotopic", tmp_path / "home"
-    shutil.copytree(Path(tt.__file__).parent, package, ignore=shutil.ignore_patterns("__pycache__"))
-    for blocked in (home, *(path.parent / "__pycache__" for path in package.rglob("__init__.py"))):
-        blocked.touch()
-    kept = {
-        name: value for name, value in os.environ.items() if name not in ("NUMBA_CACHE_DIR", "XDG_CACHE_HOME")
-    }
-    code = "import taxotopic as tt; print(len(tt.index(['ferry', 'cider'], 'corpus')), tt.__file__)"
-    done = python(code, cwd=tmp_path, env=kept | {"HOME": str(home), "PYTHONPATH": str(package.parent)})
-    assert done.stdout == f"2 {package / '__init__.py'}\n", done.stderr
-    assert not list(tmp_path.rglob("*.nbi"))
 
 
 def test_threads_may_share_a_model(made):

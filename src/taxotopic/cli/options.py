@@ -19,8 +19,12 @@ def _hush(quiet: bool) -> bool:
     return quiet
 
 
-def _limit_polars(threads: int | None) -> int | None:
-    if threads is not None and threads > 0:
+def _share_cores(threads: int | None) -> int | None:
+    from taxotopic import compilers
+    from taxotopic.workers import Workers
+
+    compilers.allow(Workers(threads).threads - 1)
+    if threads is not None:
         os.environ.setdefault("POLARS_MAX_THREADS", str(threads))
     return threads
 
@@ -94,7 +98,7 @@ Language = Annotated[
 Seed = Annotated[int, Option(help="The same seed gives the same result.", rich_help_panel=_RUNNING)]
 Threads = Annotated[
     int | None,
-    Option(help="Default: one for each core, up to 8.", callback=_limit_polars, rich_help_panel=_RUNNING),
+    Option(help="Default: one for each core, up to 8.", callback=_share_cores, rich_help_panel=_RUNNING),
 ]
 Cluster = Annotated[
     str | None,

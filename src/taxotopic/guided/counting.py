@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from taxotopic.arrays import Float32Grid, Float32s, Int32s
 from taxotopic.guided.rows import Rows
 from taxotopic.kernels import inlined, kernel
 
@@ -22,13 +23,13 @@ def _log(value: np.float32) -> np.float32:
 def count_votes(
     members: Rows,
     documents: Rows,
-    rarities: np.ndarray,
-    floors: np.ndarray,
+    rarities: Float32s,
+    floors: Float32s,
     background_documents: float,
     discount: float,
-    masses: np.ndarray,
+    masses: Float32Grid,
     votes: Rows,
-    corrections: np.ndarray,
+    corrections: Float32s,
 ) -> None:
     """Fill `votes` (topics × words) from each topic's weighted `members`.
 
@@ -89,8 +90,8 @@ def prune_votes(
     topic_count: int,
     most: int,
     least: float,
-    floors: np.ndarray,
-    histogram: np.ndarray,
+    floors: Float32s,
+    histogram: Int32s,
     kept: Rows,
 ) -> None:
     """Keep at most `most` of each word's votes (words × topics), and none below `least`.

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from taxotopic.arrays import Float64Grid, Float64s, Int32Grid, Int32s, Int64s
 from taxotopic.guided.classifier import Posterior
 from taxotopic.guided.tree import Tree
 from taxotopic.kernels import kernel
@@ -34,17 +35,17 @@ def decide(posterior: Posterior, tree: Tree, *, leaf: bool = False, top: int = 1
 
 @kernel
 def _descend(
-    candidates: np.ndarray,
-    chances: np.ndarray,
-    belongs: np.ndarray,
-    lineages: np.ndarray,
-    ends: np.ndarray,
+    candidates: Int32Grid,
+    chances: Float64Grid,
+    belongs: Float64s,
+    lineages: Int32Grid,
+    ends: Int32s,
     leaf: bool,
     top: int,
-    rows: np.ndarray,
-    ranks: np.ndarray,
-    topics: np.ndarray,
-    scores: np.ndarray,
+    rows: Int64s,
+    ranks: Int64s,
+    topics: Int64s,
+    scores: Float64s,
 ) -> int:
     """Fill the columns of `Tags`, and return their length. `chances` is used up.
 

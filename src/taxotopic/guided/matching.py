@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from taxotopic.arrays import Bools, Float32Grid, Float32s, Float64s, Int32Grid, Int32s, Int64s
 from taxotopic.guided.rows import Rows, insert_best
 from taxotopic.kernels import kernel
 
@@ -11,17 +12,17 @@ EXCLUDED = -1000.0
 
 @kernel
 def weigh(
-    tokens: np.ndarray,
-    offsets: np.ndarray,
-    column_of: np.ndarray,
-    idf: np.ndarray,
-    in_phrase: np.ndarray,
-    phrases: np.ndarray,
-    leads: np.ndarray,
-    places: np.ndarray,
+    tokens: Int32s,
+    offsets: Int64s,
+    column_of: Int32s,
+    idf: Float32s,
+    in_phrase: Bools,
+    phrases: Int64s,
+    leads: Float32s,
+    places: Int32s,
     counts: Rows,
-    weights: np.ndarray,
-    lengths: np.ndarray,
+    weights: Float32s,
+    lengths: Float64s,
 ) -> None:
     """Fill `counts` with each document's words and phrases, and `weights` with their tf-idf at unit length.
 
@@ -70,19 +71,19 @@ def weigh(
 @kernel
 def match_names(
     counts: Rows,
-    dampings: np.ndarray,
+    dampings: Float64s,
     names: Rows,
     word_count: int,
-    name_topics: np.ndarray,
-    name_kinds: np.ndarray,
-    name_strengths: np.ndarray,
-    parents: np.ndarray,
+    name_topics: Int32s,
+    name_kinds: Int32s,
+    name_strengths: Float32s,
+    parents: Int32s,
     gains: tuple[float, float, float],
-    sums: np.ndarray,
-    found: np.ndarray,
-    touched: np.ndarray,
-    best_topics: np.ndarray,
-    best_scores: np.ndarray,
+    sums: Float32Grid,
+    found: Float32Grid,
+    touched: Int32Grid,
+    best_topics: Int32s,
+    best_scores: Float32s,
     matches: Rows,
 ) -> None:
     """Fill `matches` with the topics whose names each document matches best, and those it is excluded from.

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from taxotopic.arrays import Float32s, Int32s
 from taxotopic.csr import arrays_of
 from taxotopic.kernels import inlined, kernel
 
@@ -17,9 +18,9 @@ BLOCK = 2048  # Rows for one task of a fit.
 class Rows(NamedTuple):
     """A CSR matrix without SciPy, whose import and checks would cost more than classifying a text."""
 
-    starts: np.ndarray
-    columns: np.ndarray
-    values: np.ndarray
+    starts: Int32s
+    columns: Int32s
+    values: Float32s
 
     @classmethod
     def allocate(cls, rows: int, most_values: int) -> "Rows":

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from taxotopic.arrays import Float32Grid, Float32s, Int32Grid, Int32s, Int64s, Uint32Grid
 from taxotopic.guided.rows import Rows, insert_best
 from taxotopic.kernels import kernel
 
@@ -9,21 +10,21 @@ from taxotopic.kernels import kernel
 @kernel
 def score_topics(
     documents: Rows,
-    points: np.ndarray,
+    points: Float32Grid,
     corrections: Rows,
     bonuses: Rows,
     votes: Rows,
-    centroids: np.ndarray,
-    biases: np.ndarray,
-    contexts: np.ndarray,
-    context_shares: np.ndarray,
+    centroids: Float32Grid,
+    biases: Float32s,
+    contexts: Uint32Grid,
+    context_shares: Float32Grid,
     ancestor_weight: float,
     bonus_weight: float,
-    sums: np.ndarray,
-    lists: np.ndarray,
-    topics: np.ndarray,
-    scores: np.ndarray,
-    found_bonuses: np.ndarray,
+    sums: Float32Grid,
+    lists: Uint32Grid,
+    topics: Int32Grid,
+    scores: Float32Grid,
+    found_bonuses: Float32Grid,
 ) -> None:
     """Write each document's best `topics`, padded with -1, with their `scores` and `found_bonuses`.
 
@@ -117,13 +118,13 @@ def score_topics(
 @kernel
 def weigh_evidence(
     documents: Rows,
-    rows: np.ndarray,
-    topics: np.ndarray,
+    rows: Int64s,
+    topics: Int32s,
     votes: Rows,
     topic_count: int,
-    means: np.ndarray,
-    best_words: np.ndarray,
-    best_votes: np.ndarray,
+    means: Float32s,
+    best_words: Int32Grid,
+    best_votes: Float32s,
 ) -> None:
     """For each pair of one of `rows` and one of `topics`, find the words' mean vote and the strongest words.
 

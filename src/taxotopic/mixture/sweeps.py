@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from taxotopic.arrays import Float32Grid, Float32s, Float64Grid, Float64s, Int32Grid, Int32s
 from taxotopic.kernels import kernel, next_random
 
 
@@ -41,23 +42,23 @@ def number_pairs(
 
 @kernel
 def sweep(
-    starts: np.ndarray,
-    counts: np.ndarray,
-    background: np.ndarray,
-    paths: np.ndarray,
-    weights: np.ndarray,
-    pairs: np.ndarray,
-    pair_mass: np.ndarray,
-    topic_mass: np.ndarray,
-    shares: np.ndarray,
-    assigned: np.ndarray,
-    tokens: np.ndarray,
-    next_pair_mass: np.ndarray,
+    starts: Int32s,
+    counts: Float32s,
+    background: Float64s,
+    paths: Int32Grid,
+    weights: Float64s,
+    pairs: Int32Grid,
+    pair_mass: Float64s,
+    topic_mass: Float64s,
+    shares: Float64Grid,
+    assigned: Float32Grid,
+    tokens: Float64Grid,
+    next_pair_mass: Float64s,
     beta: float,
     beta_total: float,
     published: bool,
     state: np.uint64,
-    odds: np.ndarray,
+    odds: Float64Grid,
 ) -> None:
     """Share each example's tokens among its topics, its private topic and the background.
 

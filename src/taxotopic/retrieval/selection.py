@@ -9,6 +9,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from taxotopic.arrays import Float32s, Int32s, Uint64Grid, Uint64s
 from taxotopic.csr import Sparse, arrays_of, typed
 from taxotopic.kernels import inlined, kernel
 from taxotopic.workers import lazy
@@ -167,19 +168,19 @@ def _keep_best(keys: np.ndarray, count: np.uint64, top: int) -> np.uint64:
 
 @kernel
 def _score(
-    starts: np.ndarray,
-    documents: np.ndarray,
-    values: np.ndarray,
-    query_starts: np.ndarray,
-    query_terms: np.ndarray,
-    query_weights: np.ndarray,
-    floors: np.ndarray,
+    starts: Int32s,
+    documents: Int32s,
+    values: Float32s,
+    query_starts: Int32s,
+    query_terms: Int32s,
+    query_weights: Float32s,
+    floors: Uint64s,
     first_row: int,
-    scores: np.ndarray,
-    bits: np.ndarray,
-    candidates: np.ndarray,
-    peaks: np.ndarray,
-    best: np.ndarray,
+    scores: Float32s,
+    bits: Int32s,
+    candidates: Uint64s,
+    peaks: Uint64s,
+    best: Uint64Grid,
 ) -> None:
     """Fill `best`. `scores` starts and ends as zeros; `bits` is the same memory, read as integers."""
     top = best.shape[1]

@@ -1,0 +1,84 @@
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+import taxotopic as tt
+from taxotopic import kernels
+from taxotopic.arrays import signature_of
+
+
+@pytest.fixture
+def package(tmp_path):
+    """A copy of the package, with nothing compiled."""
+    copy = tmp_path / "site" / "taxotopic"
+    return shutil.copytree(Path(tt.__file__).parent, copy, ignore=shutil.ignore_patterns("__pycache__"))
+
+
+def environment(package, **more):
+    kept = {
+        name: value for name, value in os.environ.items() if name not in ("NUMBA_CACHE_DIR", "XDG_CACHE_HOME")
+    }
+    return kept | {"PYTHONPATH": str(package.parent), **more}
+
+
+def test_compiled_kernels_load_without_the_compiler_and_give_the_same(tmp_path, python):
+    code = """
+import sys
+import taxotopic as tt
+docs = ["The ferry left the harbour", "Cider is made from apples"] * 10
+mixtures = tt.LDA(2, iterations=5).fit(docs).transform(docs[:1])
+print(mixtures, tt.fit(["Ferry", "Cider"], docs).classify(docs).rows())
+print("numba.np.arraymath" in sys.modules)
+"""
+    first, again = (python(code, cwd=tmp_path).stdout.splitlines() for _ in range(2))
+    assert again == [first[0], "False"]
+
+
+def test_an_install_with_nowhere_to_cache_works(tmp_path, python, package):
+    # Permissions do not bind root, so a file stands wherever a cache folder would be made.
+    home = tmp_path / "home"
+    for blocked in (home, *(path.parent / "__pycache__" for path in package.rglob("__init__.py"))):
+        blocked.touch()
+    code = "import taxotopic as tt; print(len(tt.index(['ferry', 'cider'], 'corpus')), tt.__file__)"
+    done = python(code, cwd=tmp_path, env=environment(package, HOME=str(home)))
+    assert done.stdout == f"2 {package / '__init__.py'}\n", done.stderr
+    assert not list(tmp_path.rglob("*.nbi"))
+
+
+def test_declared_signatures_are_those_of_real_calls(made):
+    docs = made(200)
+    tt.fit(["Ferry", "Cider"], docs).classify(docs, leaf=True)
+    tt.search(docs, "ferry")
+    assert kernels.declared
+    for kernel in kernels.declared:
+        assert kernel.signatures == [signature_of(kernel.py_func)]
+
+
+def test_helpers_fill_the_cache_and_an_edit_elsewhere_outdates_it(python, package):
+    (package / "step.py").write_text("STEP = 1\n")
+    (package / "made.py").write_text("""
+from taxotopic.kernels import kernel
+from taxotopic.step import STEP
+
+@kernel
+def first(number):
+    return number
+
+@kernel
+def second(number: int):
+    return number + STEP
+""")
+    code = """
+import os, sys
+from taxotopic import compilers, made
+if sys.argv[1:]:
+    compilers.allow(1)
+    made.first(0)
+    os.wait()
+print(made.second(10), sum(made.second.stats.cache_hits.values()))
+"""
+    assert python(code, "helped", env=environment(package)).stdout == "11 1\n"
+    (package / "step.py").write_text("STEP = 20\n")
+    assert python(code, env=environment(package)).stdout == "30 0\n"
