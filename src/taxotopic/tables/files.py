@@ -77,7 +77,7 @@ class File:
         for piece in self._utf8():
             end = piece.rfind(b"\n") + 1 or piece.rfind(b"\r", 0, -1) + 1
             if end:
-                yield rest + piece[:end]
+                yield rest + memoryview(piece)[:end]
             rest = piece[end:] if end else rest + piece
             if len(rest) > 2 * LIMITS.document_bytes:  # Escapes make a line longer than its text.
                 raise too_long("a line")
