@@ -1,4 +1,4 @@
-"""Archives of any size for the benchmarks, built from real corpora, and timing of whole processes.
+"""Archives of any size for the benchmarks, built from real corpora, and timing.
 
 The real documents are repeated in shuffled order. In each repeat some of the words that occur only
 once are replaced by new ones, so that the vocabulary keeps growing by Heaps' law, with the exponent
@@ -9,6 +9,8 @@ import os
 import subprocess
 import sys
 import time
+import timeit
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -104,6 +106,12 @@ def cost(*command):
     start = time.perf_counter()
     cpu, peak = subprocess.check_output([sys.executable, "-S", "-c", _METER, *map(str, command)]).split()
     return Cost(time.perf_counter() - start, float(cpu), int(peak))
+
+
+def cpu_seconds(function, *arguments, **options):
+    """The best of three calls, after one that compiles and fills caches."""
+    call = partial(function, *arguments, **options)
+    return min(timeit.repeat(call, timer=time.process_time, number=1, repeat=4)[1:])
 
 
 def table(title, header, rows):

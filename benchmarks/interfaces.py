@@ -26,6 +26,7 @@ import taxotopic as tt
 
 TAXONOMY = Path(__file__).resolve().parents[1] / "demo" / "topics.txt"
 DOCS, QUERY, DAY, ADS = "docs.csv", "oil prices fall", "2020-06-01", 1000
+CALLS = 301  # Single calls, each with another headline.
 TOPIC = tt.Taxonomy.read(TAXONOMY).titles[0]
 TEXT = "Oil prices fall as exporters fail to agree on a cut in output"
 
@@ -110,18 +111,19 @@ def start_up(cpu):
 def single_calls():
     model, lda, corpus = tt.load("model"), tt.load("lda"), tt.Corpus.read("corpus")
     ads = tt.Ads("ads.csv", lda=lda)
+    texts = pl.read_csv("../most/" + DOCS)["text"].tail(CALLS).to_list()
     for label, call in {
-        "`tt.load(model)`": lambda: tt.load("model"),
-        "`tt.load(lda)`": lambda: tt.load("lda"),
-        "`Corpus.read(corpus)`": lambda: tt.Corpus.read("corpus"),
-        "`model.classify([text])`": lambda: model.classify([TEXT]),
-        '`corpus.search(query, feedback="none")`': lambda: corpus.search(QUERY, feedback="none"),
-        "`corpus.search(query)`": lambda: corpus.search(QUERY),
-        "`lda.transform([text])`": lambda: lda.transform([TEXT]),
-        "`tt.enrich(lda, [text])`": lambda: tt.enrich(lda, [TEXT]),
-        "`ads.match([text])`": lambda: ads.match([TEXT]),
+        "`tt.load(model)`": lambda _: tt.load("model"),
+        "`tt.load(lda)`": lambda _: tt.load("lda"),
+        "`Corpus.read(corpus)`": lambda _: tt.Corpus.read("corpus"),
+        "`model.classify([text])`": lambda text: model.classify([text]),
+        '`corpus.search(text, feedback="none")`': lambda text: corpus.search(text, feedback="none"),
+        "`corpus.search(text)`": corpus.search,
+        "`lda.transform([text])`": lambda text: lda.transform([text]),
+        "`tt.enrich(lda, [text])`": lambda text: tt.enrich(lda, [text]),
+        "`ads.match([text])`": lambda text: ads.match([text]),
     }.items():
-        times = sorted(timeit.repeat(call, number=1, repeat=51))
+        times = sorted(timeit.timeit(partial(call, text), number=1) for text in texts)
         yield label, f"{1e3 * times[len(times) // 2]:.2f}"
 
 

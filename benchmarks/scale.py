@@ -18,7 +18,7 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-from archives import SHORT, TAXOTOPIC, archive, cost, table
+from archives import SHORT, TAXOTOPIC, archive, cost, cpu_seconds, table
 from threadpoolctl import threadpool_limits
 
 import taxotopic as tt
@@ -53,15 +53,6 @@ def run(given):
             ]
 
     table("`run` with IPTC's topics", ["Documents", "Seconds", "Growth", "CPU seconds", "Peak GB"], rows())
-
-
-def cpu_seconds(function, *arguments, **options):
-    times = []
-    for _ in range(2):
-        start = time.process_time()
-        function(*arguments, **options)
-        times.append(time.process_time() - start)
-    return min(times)
 
 
 def linear_rival(texts, classes):

@@ -8,7 +8,6 @@ or taxonomy.csv and a `labels` column. Times are CPU time on one thread, the bes
 
 import logging
 import sys
-import time
 from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
@@ -16,6 +15,7 @@ from pathlib import Path
 import bm25s
 import numpy as np
 import polars as pl
+from archives import cpu_seconds
 from scipy.stats import ttest_rel
 from threadpoolctl import threadpool_limits
 
@@ -37,15 +37,6 @@ def table(title, header, rows):
     print(f"\n### {title}\n\n| {' | '.join(header)} |\n|{'---|' * len(header)}")
     for row in rows:
         print(f"| {' | '.join(row)} |", flush=True)
-
-
-def seconds(function, *arguments, **options):
-    times = []
-    for _ in range(4):
-        start = time.process_time()
-        function(*arguments, **options)
-        times.append(time.process_time() - start)
-    return min(times[1:])  # The first run compiles and fills caches, for both sides.
 
 
 def content_terms(corpus):
@@ -89,9 +80,9 @@ def speed_rows(texts, query_count):
     queries = made_queries(texts, analyser, query_count)
     terms, parsed = analyser.terms(queries), Queries.parse(queries, analyser)
     for top in (10, 1000):
-        theirs = seconds(rival.retrieve, terms, k=top, n_threads=1, show_progress=False)
-        ours = seconds(rank_afresh, index, parsed, top)
-        whole = [seconds(corpus.search, queries, top=top, feedback=kind, threads=1) for kind in FEEDBACKS]
+        theirs = cpu_seconds(rival.retrieve, terms, k=top, n_threads=1, show_progress=False)
+        ours = cpu_seconds(rank_afresh, index, parsed, top)
+        whole = [cpu_seconds(corpus.search, queries, top=top, feedback=kind, threads=1) for kind in FEEDBACKS]
         rates = [f"{query_count / spent:,.0f}" for spent in (theirs, ours, *whole)]
         ratios = f"{theirs / ours:.1f}×", f"{whole[2] / whole[1]:.1f}×"
         yield f"{len(texts):,}", f"{top:,}", *rates[:2], ratios[0], *rates[2:], ratios[1]
@@ -136,7 +127,8 @@ def quality_row(folder):
     collection = corpus, queries, _ = judged(folder)
     none, rm3, topic = (average_precisions(*collection, feedback=kind) for kind in FEEDBACKS)
     rm3_time, topic_time = (
-        seconds(corpus.search, queries=queries, top=1000, feedback=kind, threads=1) for kind in FEEDBACKS[1:]
+        cpu_seconds(corpus.search, queries=queries, top=1000, feedback=kind, threads=1)
+        for kind in FEEDBACKS[1:]
     )
     means = [f"{values.mean():.3f}" for values in (none, rm3, topic)]
     return folder.name, *means, f"{ttest_rel(topic, rm3).pvalue:.1g}", f"{topic_time / rm3_time:.1f}×"
