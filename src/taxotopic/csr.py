@@ -1,8 +1,11 @@
-"""CSR matrices as the three plain arrays that kernels take."""
+"""CSR matrices as the three plain arrays that kernels take, and the scaling of their rows."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 # Where each row starts, then each entry's column and value.
 Sparse = tuple[np.ndarray, np.ndarray, np.ndarray]
@@ -30,3 +33,16 @@ def places_of(firsts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
 def unit_rows(rows: np.ndarray, values: np.ndarray) -> np.ndarray:
     """The `values` of entries in these `rows`, with each row scaled to length one."""
     return (values / np.sqrt(np.bincount(rows, values**2))[rows]).astype(np.float32)
+
+
+def row_shares(matrix: "csr_array", totals: np.ndarray | float = 1.0, dtype: Any = np.float32) -> "csr_array":
+    """Scale each row to add up to its total. An empty row stays empty."""
+    return scale_rows(matrix, totals / (matrix.sum(axis=1) + 1e-20), dtype)
+
+
+def scale_rows(matrix: "csr_array", scales: np.ndarray, dtype: Any = np.float32) -> "csr_array":
+    """The result shares the matrix's columns."""
+    from scipy.sparse import csr_array
+
+    values = (matrix.data * np.repeat(scales, np.diff(matrix.indptr))).astype(dtype)
+    return csr_array((values, matrix.indices, matrix.indptr), shape=matrix.shape)

@@ -40,7 +40,7 @@ def survey(
     """What the report shows, and the trends if there is a period. Tags stream into the file `labels`."""
     surveys: list[Survey] = []
     near = None if labels is None else labels.parent
-    with closing(Tracker(Refitter(handle.fitted, seed), every or "", near)) as tracker:
+    with closing(Tracker(Refitter(handle.fitted, seed), near)) as tracker:
 
         def batches() -> Iterator[tuple[pl.DataFrame, Counter[str]]]:
             for seen in workers.map_shards(partial(_see, handle, every), collection):
@@ -53,7 +53,7 @@ def survey(
         else:
             for _ in workers.progress(batches(), "Reading", len(collection), lambda done: len(done[0])):
                 pass
-        trends = tracker.trends(workers)
+        trends = tracker.trends(every, workers) if every else None
     return guided_findings(handle.fitted, surveys[0], trends, workers), trends
 
 

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array
 
-from taxotopic.csr import arrays_of
+from taxotopic.csr import arrays_of, row_shares
 from taxotopic.gibbs.vectors import (
     WIDTH,
     aligned_zeros,
@@ -51,7 +51,7 @@ class Topics:
     @cached_property
     def by_word(self) -> csr_array:
         """p(topic | word), words × topics."""
-        return unit_sums(self.counts)
+        return row_shares(self.counts, dtype=np.float64)
 
     def expected_counts(self, documents: csr_array) -> np.ndarray:
         """How many of each document's tokens each topic explains. A row depends on its document alone."""
@@ -82,13 +82,6 @@ class Topics:
         by_topic = self.counts.tocsc()
         spans = map(slice, by_topic.indptr[:-1], by_topic.indptr[1:])
         return [by_topic.indices[at][np.argsort(-by_topic.data[at], kind="stable")[:count]] for at in spans]
-
-
-def unit_sums(matrix: csr_array) -> csr_array:
-    """Each row divided by its sum. An empty row stays empty."""
-    scaled = matrix.astype(np.float64)
-    scaled.data /= np.repeat(scaled.sum(axis=1), np.diff(scaled.indptr))
-    return scaled
 
 
 @allocating_kernel

@@ -8,9 +8,10 @@ import numpy as np
 from scipy.sparse import csr_array, eye_array
 
 from taxotopic import storage
+from taxotopic.csr import row_shares
 from taxotopic.errors import InputError
 from taxotopic.gibbs.chain import Chain
-from taxotopic.gibbs.inference import Topics, unit_sums
+from taxotopic.gibbs.inference import Topics
 from taxotopic.shards import Shard, Vocabulary
 from taxotopic.text import Analyser
 
@@ -51,7 +52,7 @@ class TopicModel:
         cls, chain: Chain, counts: csr_array, lexicon: Lexicon | None, scale: float, settings: dict[str, Any]
     ) -> Self:
         """The chain's present state. Each row of `counts` stands for `scale` documents."""
-        shares = unit_sums(chain.document_counts())
+        shares = row_shares(chain.document_counts(), dtype=np.float64)
         return cls(
             Topics(chain.word_counts(), chain.alpha, chain.beta),
             lexicon,
@@ -65,7 +66,7 @@ class TopicModel:
     @cached_property
     def spreading(self) -> csr_array:
         """Column k is topic k itself, and as much again shared among the topics that are related to it."""
-        return (unit_sums(self.related) + eye_array(self.topics.size)).T.tocsr()
+        return (row_shares(self.related, dtype=np.float64) + eye_array(self.topics.size)).T.tocsr()
 
     def require_lexicon(self) -> Lexicon:
         if self.lexicon is None:

@@ -9,10 +9,11 @@ a true member is that has no title word.
 import numpy as np
 from scipy.sparse import csr_array
 
+from taxotopic.csr import row_shares
 from taxotopic.guided.classifier import Cores, sureness_of, values_at
 from taxotopic.guided.features import Features
 from taxotopic.guided.latent import LatentSpace, product
-from taxotopic.guided.learning import Learner, row_shares
+from taxotopic.guided.learning import Learner
 from taxotopic.guided.names import Kind, is_broad
 from taxotopic.guided.rows import BLOCK, Rows
 from taxotopic.workers import Workers

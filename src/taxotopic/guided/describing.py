@@ -6,10 +6,11 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
+from taxotopic.csr import row_shares, scale_rows
 from taxotopic.guided.classifier import sureness_of
 from taxotopic.guided.deciding import Tags
 from taxotopic.guided.features import Features
-from taxotopic.guided.learning import Learner, best_in_rows, row_shares, scale_rows
+from taxotopic.guided.learning import Learner, best_in_rows
 from taxotopic.guided.lessons import Lessons
 from taxotopic.guided.rows import Rows
 from taxotopic.guided.tree import Tree

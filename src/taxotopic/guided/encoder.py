@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 from scipy.sparse import csr_array
 
+from taxotopic.csr import row_shares
 from taxotopic.errors import InputError, import_extra
 from taxotopic.guided.classifier import CANDIDATES
 from taxotopic.guided.latent import unit
-from taxotopic.guided.learning import row_shares
 from taxotopic.guided.names import without_exclusions
 from taxotopic.guided.settings import Settings
 from taxotopic.guided.tree import Tree

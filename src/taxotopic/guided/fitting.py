@@ -6,6 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from threadpoolctl import threadpool_limits
 
+from taxotopic.csr import row_shares
 from taxotopic.guided import describing
 from taxotopic.guided.classifier import CANDIDATES, Classifier, Posterior, evidence_of
 from taxotopic.guided.deciding import decide
@@ -13,7 +14,7 @@ from taxotopic.guided.encoder import Encoder
 from taxotopic.guided.features import Features, Weighed
 from taxotopic.guided.fitted import Fitted, Languages, Profile
 from taxotopic.guided.latent import LatentSpace
-from taxotopic.guided.learning import best_in_rows, members_of, row_shares
+from taxotopic.guided.learning import best_in_rows, members_of
 from taxotopic.guided.lessons import Lessons, consult, gather_lessons
 from taxotopic.guided.names import is_glossary, names_of
 from taxotopic.guided.pooling import Pool, Sources, pool_sources

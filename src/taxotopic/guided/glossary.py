@@ -10,9 +10,9 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
+from taxotopic.csr import row_shares, scale_rows
 from taxotopic.guided.features import Features
 from taxotopic.guided.latent import LatentSpace
-from taxotopic.guided.learning import row_shares, scale_rows
 from taxotopic.guided.names import Kind
 from taxotopic.guided.rows import Rows
 

@@ -96,16 +96,6 @@ def members_of(topics: np.ndarray, amounts: np.ndarray, is_kept: np.ndarray, top
     return csr_array(entries, shape=(topic_count, len(topics)))
 
 
-def row_shares(matrix: csr_array, totals: np.ndarray | float = 1.0) -> csr_array:
-    """Scale each row to add up to its total."""
-    return scale_rows(matrix, totals / (matrix.sum(axis=1) + 1e-20))
-
-
-def scale_rows(matrix: csr_array, scales: np.ndarray) -> csr_array:
-    values = (matrix.data * np.repeat(scales, np.diff(matrix.indptr))).astype(np.float32)
-    return csr_array((values, matrix.indices, matrix.indptr), shape=matrix.shape)
-
-
 def best_in_rows(matrix: csr_array, most: int) -> csr_array:
     """Keep each row's `most` largest values, in descending order. Ties go to the lower column."""
     matrix = csr_array(matrix).sorted_indices()

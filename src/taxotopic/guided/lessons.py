@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
+from taxotopic.csr import row_shares, scale_rows
 from taxotopic.guided.encoder import Encoder, EncoderAdviser, topic_texts
 from taxotopic.guided.features import Features, Weighed
-from taxotopic.guided.learning import row_shares, scale_rows
 from taxotopic.guided.pooling import Pool
 from taxotopic.workers import Workers
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from taxotopic.arrays import Float32s, Int32s
+from taxotopic.arrays import Float32Grid, Float32s, Int32s
 from taxotopic.csr import arrays_of
 from taxotopic.kernels import inlined, kernel
 
@@ -58,7 +58,7 @@ class Rows(NamedTuple):
 
 
 @kernel
-def multiply(rows: Rows, dense: np.ndarray, product: np.ndarray) -> None:
+def multiply(rows: Rows, dense: Float32Grid, product: Float32Grid) -> None:
     """Write rows @ dense to `product`. Unlike SciPy's, it uses the widest vectors that the CPU has."""
     starts, columns, values = rows
     for row in range(len(starts) - 1):

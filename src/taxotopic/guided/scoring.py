@@ -158,7 +158,7 @@ def weigh_evidence(
 
 @kernel
 def add_closeness(
-    points: np.ndarray, rows: np.ndarray, centroids: np.ndarray, topics: np.ndarray, sums: np.ndarray
+    points: Float32Grid, rows: Int64s, centroids: Float32Grid, topics: Int32s, sums: Float32s
 ) -> None:
     """For each pair of one of `rows` and one of `topics`, add the product of the point and the centroid."""
     for pair in range(len(rows)):

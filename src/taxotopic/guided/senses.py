@@ -7,9 +7,9 @@ match such a title then lack the topic's context: its definition, its relatives'
 import numpy as np
 from scipy.sparse import csr_array, eye_array
 
+from taxotopic.csr import row_shares
 from taxotopic.guided.features import Features, Weighed
 from taxotopic.guided.latent import LatentSpace, unit
-from taxotopic.guided.learning import row_shares
 from taxotopic.guided.lessons import seeds_from
 from taxotopic.guided.names import Kind
 from taxotopic.guided.rows import Rows

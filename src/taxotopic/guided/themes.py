@@ -5,9 +5,9 @@ from typing import TypedDict
 import numpy as np
 from scipy.sparse import csr_array
 
+from taxotopic.csr import row_shares, rows_of, unit_rows
 from taxotopic.guided.describing import explained_words, typical_documents, word_lists
 from taxotopic.guided.latent import LatentSpace, cluster, unit
-from taxotopic.guided.learning import row_shares, scale_rows
 from taxotopic.guided.rows import Rows
 from taxotopic.shards import Shard, Vocabulary
 from taxotopic.shards.sampling import select
@@ -32,11 +32,11 @@ def find_themes(shard: Shard, rows: np.ndarray, total: float, workers: Workers) 
     if count < 1:
         return []
     idf = np.log((len(pile) + 1) / np.bincount(counts.indices))
-    weights = csr_array(counts.log1p().multiply(idf[None, :]))
-    rows_of_weights = Rows.of(scale_rows(weights, 1 / np.sqrt(weights.power(2).sum(axis=1) + 1e-20)))
-    points = LatentSpace.learn(rows_of_weights, len(vocabulary), _DIMENSIONS, 0, workers).place(
-        rows_of_weights
+    weights = Rows.of(counts)
+    weights = weights._replace(
+        values=unit_rows(rows_of(weights.starts), np.log1p(weights.values) * idf[weights.columns])
     )
+    points = LatentSpace.learn(weights, len(vocabulary), _DIMENSIONS, 0, workers).place(weights)
     known = np.flatnonzero(np.diff(counts.indptr))
     themes = cluster(points[known], count, 0)
     centres = unit(csr_array((np.ones(len(known)), (themes, known)), shape=(count, len(pile))) @ points)

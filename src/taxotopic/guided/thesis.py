@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from taxotopic.csr import scale_rows
 from taxotopic.guided.classifier import Posterior, values_at
 from taxotopic.guided.features import Features, Weighed
 from taxotopic.guided.rows import Rows, insert_best
@@ -61,7 +62,7 @@ def fit_sampler(
     """
     from scipy.sparse import csr_array, vstack
 
-    from taxotopic.guided.learning import best_in_rows, scale_rows
+    from taxotopic.guided.learning import best_in_rows
     from taxotopic.mixture import PUBLISHED, explain
 
     tree, width = features.tree, features.width

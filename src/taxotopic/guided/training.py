@@ -3,13 +3,14 @@
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
+from taxotopic.csr import row_shares, scale_rows
 from taxotopic.guided.classifier import CANDIDATES, OUT, Ranker, SelfTrained, softmax
 from taxotopic.guided.cores import CoreLearner
 from taxotopic.guided.corrections import Corrections
 from taxotopic.guided.features import Features, Weighed
 from taxotopic.guided.glossary import Glossary
 from taxotopic.guided.latent import LatentSpace, product, unit
-from taxotopic.guided.learning import Learner, members_of, row_shares, scale_rows
+from taxotopic.guided.learning import Learner, members_of
 from taxotopic.guided.lessons import Lessons
 from taxotopic.guided.rows import BLOCK, Rows
 from taxotopic.workers import Workers

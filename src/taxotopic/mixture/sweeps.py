@@ -2,20 +2,20 @@
 
 import numpy as np
 
-from taxotopic.arrays import Float32Grid, Float32s, Float64Grid, Float64s, Int32Grid, Int32s
+from taxotopic.arrays import Float32Grid, Float32s, Float64Grid, Float64s, Int32Grid, Int32s, Int64Grid
 from taxotopic.kernels import kernel, next_random
 
 
 @kernel
 def number_pairs(
-    starts: np.ndarray,
-    words: np.ndarray,
-    paths: np.ndarray,
-    orders: np.ndarray,
-    pair_of_word: np.ndarray,
-    pairs: np.ndarray,
-    pair_topics: np.ndarray,
-    pair_words: np.ndarray,
+    starts: Int32s,
+    words: Int32s,
+    paths: Int32Grid,
+    orders: Int64Grid,
+    pair_of_word: Int32s,
+    pairs: Int32Grid,
+    pair_topics: Int32s,
+    pair_words: Int32s,
 ) -> int:
     """Number the (topic, word) pairs that occur, and return how many there are.
 

@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 import numpy as np
 import polars as pl
 
+from taxotopic.arrays import Bools, Float32s, Int32s, Uint16s
 from taxotopic.kernels import kernel
 from taxotopic.retrieval.queries import Queries
 from taxotopic.retrieval.selection import Hits, best_keys, merge_keys
@@ -222,15 +223,15 @@ def _rank(
 
 @kernel
 def _fill_impacts(
-    starts: np.ndarray,
-    documents: np.ndarray,
-    counts: np.ndarray,
-    lengths: np.ndarray,
+    starts: Int32s,
+    documents: Int32s,
+    counts: Uint16s,
+    lengths: Int32s,
     fixed: float,
     slope: float,
-    terms: np.ndarray,
-    is_filled: np.ndarray,
-    impacts: np.ndarray,
+    terms: Int32s,
+    is_filled: Bools,
+    impacts: Float32s,
 ) -> None:
     """Fill in the postings of those `terms` that are not yet. Two threads would write the same values."""
     for term in terms:

@@ -9,7 +9,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from taxotopic.arrays import Float32s, Int32s, Uint64Grid, Uint64s
+from taxotopic.arrays import Float32s, Int32s, Int64s, Uint64Grid, Uint64s
 from taxotopic.csr import Sparse, arrays_of, typed
 from taxotopic.kernels import inlined, kernel
 from taxotopic.workers import lazy
@@ -129,7 +129,7 @@ def _pack(starts: np.ndarray, rows: np.ndarray, bits: np.ndarray, keys: np.ndarr
 
 
 @kernel
-def _unpack(keys: np.ndarray, starts: np.ndarray, rows: np.ndarray, bits: np.ndarray) -> None:
+def _unpack(keys: Uint64Grid, starts: Int64s, rows: Int64s, bits: Int32s) -> None:
     """Each row of `keys` ascends."""
     hit = 0
     for query in range(len(keys)):

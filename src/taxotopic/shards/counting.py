@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from taxotopic.arrays import Bools, Float32s, Int32Grid, Int32s, Int64s, Uint16s
 from taxotopic.kernels import kernel
 
 
@@ -19,13 +20,13 @@ def count_documents(
 
 @kernel
 def invert(
-    tokens: np.ndarray,
-    offsets: np.ndarray,
-    is_content: np.ndarray,
-    cursors: np.ndarray,
-    documents: np.ndarray,
-    counts: np.ndarray,
-    lengths: np.ndarray,
+    tokens: Int32s,
+    offsets: Int64s,
+    is_content: Bools,
+    cursors: Int32Grid,
+    documents: Int32s,
+    counts: Uint16s,
+    lengths: Int32s,
 ) -> None:
     """Fill each term's list of documents and counts, and each document's number of content words.
 
@@ -45,14 +46,14 @@ def invert(
 
 @kernel
 def count_rows(
-    tokens: np.ndarray,
-    offsets: np.ndarray,
-    rows: np.ndarray,
-    column_of: np.ndarray,
-    places: np.ndarray,
-    starts: np.ndarray,
-    columns: np.ndarray,
-    counts: np.ndarray,
+    tokens: Int32s,
+    offsets: Int64s,
+    rows: Int64s,
+    column_of: Int32s,
+    places: Int32s,
+    starts: Int32s,
+    columns: Int32s,
+    counts: Float32s,
 ) -> None:
     """Fill a CSR matrix (`starts`, `columns`, `counts`) with the term counts of `rows`.
 

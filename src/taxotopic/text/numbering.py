@@ -7,6 +7,7 @@ among a million longer ones the chance that any two do is about one in thirty mi
 
 import numpy as np
 
+from taxotopic.arrays import Bools, Int32Grid, Int32s, Uint32s, Uint64Grid
 from taxotopic.kernels import inlined, kernel, signed, unsigned
 from taxotopic.text.instructions import eight_bytes
 from taxotopic.text.splitting import find_pieces
@@ -123,15 +124,15 @@ def fill_table(table: np.ndarray, lines: np.ndarray) -> None:
 
 @kernel
 def number_terms(
-    lines: np.ndarray,
-    stop_table: np.ndarray,
-    stop_lines: np.ndarray,
-    pieces: np.ndarray,
-    table: np.ndarray,
-    term_of: np.ndarray,
-    chosen: np.ndarray,
-    is_content: np.ndarray,
-    tokens: np.ndarray,
+    lines: Uint64Grid,
+    stop_table: Uint32s,
+    stop_lines: Uint64Grid,
+    pieces: Uint64Grid,
+    table: Uint32s,
+    term_of: Int32s,
+    chosen: Int32Grid,
+    is_content: Bools,
+    tokens: Int32s,
 ) -> int:
     """Turn piece numbers into term numbers in `tokens`, and return the number of terms.
 

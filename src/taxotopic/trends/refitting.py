@@ -13,8 +13,8 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
+from taxotopic.csr import row_shares, scale_rows
 from taxotopic.guided.fitted import Fitted
-from taxotopic.guided.learning import row_shares, scale_rows
 from taxotopic.guided.names import Kind, names_of
 from taxotopic.guided.wording import is_telling
 from taxotopic.mixture import MixtureSettings, explain

@@ -28,8 +28,8 @@ REFITTERS = {"default": Refitter, "thesis": ThesisRefitter}
 class Tracker:
     """Takes each shard's candidates, in any order of dates. Many spill to `near`, until `close`."""
 
-    def __init__(self, refitter: Refitter, every: str, near: Path | None = None) -> None:
-        self.refitter, self.every = refitter, every
+    def __init__(self, refitter: Refitter, near: Path | None = None) -> None:
+        self.refitter = refitter
         self._spill = Spill(near)
         self._summaries: list[pl.DataFrame] = []
 
@@ -38,11 +38,11 @@ class Tracker:
             self._spill.add(candidates)
             self._summaries.append(_summary(candidates, pl.len(), "date", "date"))
 
-    def trends(self, workers: Workers, window: int = 1) -> Trends | None:
-        """Refit the periods. None if no document had a date."""
+    def trends(self, every: str, workers: Workers, window: int = 1) -> Trends | None:
+        """Refit the periods of `every`, as in the candidates. None if no document had a date."""
         if not self._summaries:
             return None
-        refitter, every, tree = self.refitter, self.every, self.refitter.fitted.tree
+        refitter, tree = self.refitter, self.refitter.fitted.tree
         counts = without_wild(
             _summary(pl.concat(self._summaries), pl.col("total").sum(), "earliest", "latest")
         )
@@ -75,10 +75,10 @@ def track_stream(
     workers: Workers,
 ) -> Trends | None:
     kind = REFITTERS[method]
-    with closing(Tracker(kind(handle.fitted, seed), every)) as tracker:
+    with closing(Tracker(kind(handle.fitted, seed))) as tracker:
         for found in _candidates(kind, handle, shards, every, workers):
             tracker.add(found)
-        return tracker.trends(workers, window)
+        return tracker.trends(every, workers, window)
 
 
 def documents_behind(
