@@ -113,3 +113,12 @@ def test_the_commands(folder, tmp_path, monkeypatch):
     shutil.copyfile("best.csv", "copy.csv")  # A copy is known by its header, and may be replaced.
     tt.match(["moons"], ADS, top=1, output="copy.csv")
     assert pl.read_csv("copy.csv")["match"].to_list() == ["c"]
+
+
+def test_a_word_is_enriched_alone_as_in_a_batch():
+    random = np.random.default_rng(0)
+    words = [f"word{number}" for number in range(300)]
+    model = tt.LDA(20, iterations=20).fit([" ".join(random.choice(words, 10)) for _ in range(150)])
+    assert [tt.enrich(model, [word])["text"][0] for word in words] == tt.enrich(model, words)[
+        "text"
+    ].to_list()

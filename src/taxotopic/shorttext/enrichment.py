@@ -54,7 +54,9 @@ class Enricher:
         """Documents × topics: how many times each pseudo-word is added."""
         shares = (self.model.spreading @ (counts @ self.model.topics.by_word).toarray().T).T
         shares /= np.maximum(shares.sum(axis=1, keepdims=True), 1e-9)
-        return np.ascontiguousarray(np.ceil(shares * self.scale) * (shares >= self.cutoff), np.int32)
+        # A sum's last bit depends on the size of the batch, and must not add a word at a share such as ½.
+        times = np.ceil((shares * self.scale).round(9)) * (shares.round(9) >= self.cutoff)
+        return np.ascontiguousarray(times, np.int32)
 
 
 def _reopen(part: storage.Part, cutoff: float, scale: float) -> Enricher:
