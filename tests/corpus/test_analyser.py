@@ -87,6 +87,7 @@ def test_selecting_and_merging_keep_each_document(first, second):
 @pytest.mark.parametrize(
     ("language", "text", "expected"),
     [
+        ("en", "AIDS, aids, aid", ["AIDS", "aid", "aid"]),
         ("en", "US, U.S. and us; IT it", ["US", "US", "and", "us", "IT", "it"]),
         ("en", "C++ c# X a+b", ["c++", "c#", "x", "a", "b"]),
         ("en", "We'll see John’s U.S.A. co\xadop", ["we", "see", "john", "usa", "coop"]),

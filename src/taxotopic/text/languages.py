@@ -29,8 +29,8 @@ _ENGLISH = """
     below to from in on out off over under up down upon via per again also too very just only even here there
     more most much many few own same however etc eg ie
 """
-# In capitals these English function words are names, and stay terms of their own.
-ENGLISH_ACRONYMS = ("US", "IT", "WHO")
+# In capitals these are names, and stay terms of their own, apart from a function word or "aid".
+ENGLISH_ACRONYMS = ("US", "IT", "WHO", "AIDS")
 
 # What a character does in a text. Marks join whatever precedes them.
 SEPARATOR, LETTER, UNSPACED_LETTER, IDEOGRAPH, MARK = range(5)
