@@ -94,3 +94,25 @@ def test_month_names_of_another_language_are_named_as_the_cause():
 def test_what_strftime_writes_is_read_back(times, day, clock):
     times = [time.replace(second=0, microsecond=0) for time in [*times, datetime(2020, 1, 31)]]
     assert dates([time.strftime(day + clock) for time in times]) == times
+
+
+def test_a_file_with_another_separator_does_not_settle_the_order(tmp_path):
+    def read(*spellings):
+        paths = [tmp_path / f"{number}.csv" for number in range(len(spellings))]
+        for path, spelling in zip(paths, spellings, strict=True):
+            path.write_text(f"text,date\nx,{spelling}\n")
+        return pl.concat(read_documents(paths, dates=True))["date"].dt.month().to_list()
+
+    with pytest.raises(InputError, match=r"1\.csv: dates such as '05/02/2011' may have"):
+        read("25.04.2011", "05/02/2011")
+    assert read("25.04.2011", "05/02/2011", "05.02.2011", "06/30/2011") == [4, 5, 2, 6]
+    with pytest.raises(InputError, match="has the day first, but"):
+        read("25/04/2011", "05/02/2011", "06/30/2011")
+
+
+def test_looking_ahead_for_the_order_repeats_no_note(tmp_path, caplog):
+    (tmp_path / "a.csv").write_text("Export\ntext,date\nx,03/04/2020\n")
+    (tmp_path / "b.csv").write_text("text,date\nx,25/04/2020\n")
+    with caplog.at_level("INFO", "taxotopic"):
+        list(read_documents(tmp_path, dates=True))
+    assert caplog.text.count("the header is on line 2") == 1

@@ -230,3 +230,20 @@ def test_malformed_csv_is_read_as_the_csv_module_reads_it_or_refused(tmp_path_fa
     else:
         with pytest.raises(InputError, match="line"):
             rows(path)
+
+
+def test_a_spreadsheets_empty_rows_are_no_documents_after_pandas_either(tmp_path):
+    (tmp_path / "a.csv").write_text("id,text\n1,flood\n,\n2,\n,\n")
+    table = pd.read_csv(tmp_path / "a.csv")
+    table.to_parquet(tmp_path / "a.parquet")
+    for source in (tmp_path / "a.csv", table, tmp_path / "a.parquet"):
+        assert pl.concat(read_documents(source)).rows() == [("1", "flood"), ("2", "")]
+
+
+def test_columns_that_differ_only_in_case_are_both_named():
+    table = pl.DataFrame(
+        {"_id": ["x", "y"], "id": ["a", "b"], "Text": ["flood", None], "text": [None, "goal"]}
+    )
+    with pytest.raises(InputError, match="2 columns are named 'Text' and 'text'"):
+        list(read_documents(table))
+    assert next(read_documents(table, Reading(text="Text"))).rows() == [("a", "flood"), ("b", "")]

@@ -79,3 +79,11 @@ def test_some_labels_serve_as_examples(texts, unlabelled):
 def test_too_few_labels_are_refused(texts):
     with pytest.raises(tt.InputError, match="300 texts"):
         tt.TaxonomyClassifier(TITLES).fit(texts, ["Flood"])
+
+
+def test_a_row_that_is_no_document_is_refused_and_shifts_nothing(texts):
+    classifier = tt.TaxonomyClassifier(TITLES).fit(texts)
+    table = pd.DataFrame({"id": ["a", None, "c"], "text": [texts[0], None, texts[-1]]})
+    for predict in (classifier.predict, classifier.predict_proba):
+        with pytest.raises(tt.InputError, match="neither an id nor a text"):
+            predict(table)

@@ -63,7 +63,7 @@ class TaxonomyClassifier(ClassifierMixin, BaseEstimator):
     def predict(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
         tags = self.model_.classify(X, leaf=self.leaf, threads=self.threads, quiet=True)
-        return tags["topic"].fill_null(self.none_label).to_numpy()
+        return _one_for_each(X, tags["topic"].fill_null(self.none_label).to_numpy())
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """Texts × `classes_`. With `leaf=False`, what a row lacks of one is the probability of no topic."""
@@ -79,7 +79,7 @@ class TaxonomyClassifier(ClassifierMixin, BaseEstimator):
                 if self.leaf:
                     block[topics[:, 0] < 0] = 1 / len(self.classes_)
                 blocks.append(block)
-        return np.concatenate(blocks)
+        return _one_for_each(X, np.concatenate(blocks))
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Accuracy. As in `fit`, a label may be an id, a path or a title."""
@@ -96,6 +96,13 @@ class TaxonomyClassifier(ClassifierMixin, BaseEstimator):
 
     def _texts(self, X: Any) -> list[str]:
         return [text for batch in read_documents(X) for text in batch["text"]]
+
+
+def _one_for_each(X: Any, results: np.ndarray) -> np.ndarray:
+    """Results have no ids here, so a row that was no document would shift all those after it."""
+    if hasattr(X, "shape") and X.shape[0] != len(results):
+        raise InputError("X has rows with neither an id nor a text. Drop them, or give only the texts.")
+    return results
 
 
 def _label(value: Any) -> str:

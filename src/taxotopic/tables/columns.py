@@ -73,16 +73,22 @@ def column_key(name: str) -> str:
     return re.sub(r"[\s_\-\ufeff\u200b]+", "", name).casefold()
 
 
-def locate(header: Header, names: Iterable[str]) -> Places:
-    """The positions of those `names` that the header has. The exact spelling goes first."""
+def locate(header: Header, names: Iterable[str], *, stated: bool = False) -> Places:
+    """The positions of those `names` that the header has.
+
+    "id" goes before "_id". It goes before "ID" only if the user has `stated` it, since two tables that were
+    stacked may each have filled one.
+    """
     keys = [column_key(cell[:200]) for cell in header]
     places = {}
     for name in names:
         wanted = column_key(name)
         found = [place for place, key in enumerate(keys) if key == wanted]
-        found = [place for place in found if header[place] == name] or found
+        if exact := [place for place in found if header[place] == name]:
+            found = exact if stated else [place for place in found if header[place].lower() == name.lower()]
         if len(found) > 1:
-            raise InputError(f"{len(found)} columns are named {quoted(name)}. Rename all but one.")
+            spelt = " and ".join(dict.fromkeys(quoted(header[place]) for place in found))
+            raise InputError(f"{len(found)} columns are named {spelt}. Merge them, or rename all but one.")
         if found:
             places[name] = found[0]
     return places

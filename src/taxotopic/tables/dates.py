@@ -8,14 +8,13 @@ import polars as pl
 
 from taxotopic.errors import InputError, log
 from taxotopic.tables.columns import as_text
+from taxotopic.tables.day_order import DayOrder
 from taxotopic.tables.files import quoted
 from taxotopic.tables.limits import LIMITS
 
 TIME = pl.Datetime("us")
 _WEEKDAY = r"^(?i:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? "
 _YEAR_FIRST = r"^(\d{4})[-/.年년 ] ?(\d\d?)[-/.月월 ] ?(\d\d?)(?:[日일.]? ?$|(?:[日일.]|,? |T) ?)"
-# With hyphens and a short year, as in 20-03-15, not even the year's place is known.
-_YEAR_LAST = r"^(\d\d?)[-/. ] ?(\d\d?)(?:[-/. ] ?(\d{4})|[/.](\d\d))(?:\.?$|,? |T)(.*)"
 _CLOCKS = ("", " %H:%M:%S%.f", " %H:%M:%S%.f%#z", " %H:%M", " %H:%M%#z", " %I:%M %p", " %I:%M:%S %p")
 # Each pattern admits values to formats that Polars reads quickly. The rest go to dateutil one by one.
 _QUICK = {
@@ -45,26 +44,25 @@ _ENGLISH_ONLY = (
 
 
 class DateColumn:
-    """Reads one column, a batch at a time. `rescan` gives all of it, for when a batch leaves doubt."""
+    """Reads one column, a batch at a time. `rescan` gives every batch again, with its file's number."""
 
-    def __init__(self, date_format: str | None, rescan: Callable[[], Iterable[pl.Series]]) -> None:
+    def __init__(
+        self, date_format: str | None, rescan: Callable[[], Iterable[tuple[int, pl.Series]]]
+    ) -> None:
         if date_format is not None and "%" not in date_format:
             raise InputError(f"--date-format is {date_format!r}; write it with % codes, such as %d/%m/%Y.")
-        self._format, self._rescan = date_format, rescan
-        stated = re.match(r"%-?([dem])\W+%-?[dem]", date_format or "")
-        self._stated = bool(stated)
-        self._day_first = stated[1] != "m" if stated else None
-        self._proofs: dict[bool, str] = {}  # A value that must be day-first, and one that cannot be.
+        self._format = date_format
+        self._order = DayOrder(date_format, lambda: ((file, _plain(_tidy(each))) for file, each in rescan()))
         self._rows = self._read = self._unreadable = 0
         self._example = self._advice = ""
 
-    def read(self, column: pl.Series, first_row: int = 1) -> pl.Series:
+    def read(self, column: pl.Series, first_row: int = 1, file: int = 0) -> pl.Series:
         if column.dtype in (pl.Datetime, pl.Date):
             times = naive(column)
         else:
             written = _tidy(column)
             values = written.drop_nulls().unique(maintain_order=True)
-            times = written.replace_strict(values, self._parse(values), default=None, return_dtype=TIME)
+            times = written.replace_strict(values, self._parse(values, file), default=None, return_dtype=TIME)
             # A value with no digit, such as "unknown" or "n/a", says that the date is missing.
             unreadable = (times.is_null() & written.str.contains(r"[1-9]")).arg_true()
             if len(unreadable) and not self._example:
@@ -87,7 +85,7 @@ class DateColumn:
             cause = f" {self._unreadable:,} could not be read, such as {self._example}." * bool(self._example)
             log.warning(f"{undated:,} of {self._rows:,} rows have no date.{cause}{self._advice}")
 
-    def _parse(self, values: pl.Series) -> pl.Series:
+    def _parse(self, values: pl.Series, file: int) -> pl.Series:
         times = pl.Series("date", [], TIME).extend_constant(None, len(values))
         if self._format is not None:
             try:
@@ -97,44 +95,8 @@ class DateColumn:
             times = times.set(times.dt.year() < 100, None)  # %Y takes the "20" of 03/04/20 at its word.
         if times.has_nulls():
             left = times.is_null().arg_true()
-            times = times.scatter(left, _recognised(self._year_first(_plain(values[left]))))
+            times = times.scatter(left, _recognised(self._order.year_first(_plain(values[left]), file)))
         return times
-
-    def _year_first(self, values: pl.Series) -> pl.Series:
-        """Rewrite 03/04/2020 as 2020-04-03 or 2020-03-04, as the whole column shows it to be meant."""
-        parts = _numeric_parts(values)
-        if not parts["first"].count():
-            return values
-        doubtful = self._weigh(parts)
-        if self._day_first is None and doubtful is not None:
-            for column in self._rescan():
-                self._weigh(_numeric_parts(_plain(_tidy(column))))
-                if self._day_first is not None:
-                    break
-            else:
-                raise InputError(
-                    f"dates such as {quoted(doubtful)} may have the day or the month first. Say which, "
-                    "with --date-format %d/%m/%Y or --date-format %m/%d/%Y."
-                )
-        order = ("second", "first") if self._day_first else ("first", "second")
-        rewritten = pl.format("{}-{}-{} {}", "year", *order, "clock").str.strip_chars()
-        return parts.select(rewritten.fill_null(pl.col("value"))).to_series()
-
-    def _weigh(self, parts: pl.DataFrame) -> str | None:
-        """Learn the order from days past the 12th. Returns a value that reads both ways, if there is one."""
-        first, second, values = parts["first"], parts["second"], parts["value"]
-        for day_first, day, month in ((True, first, second), (False, second, first)):
-            proofs = values.filter(day.is_between(13, 31) & month.is_between(1, 12))
-            if len(proofs) and not self._stated:
-                self._proofs.setdefault(day_first, proofs[0])
-                self._day_first = day_first
-        if len(self._proofs) == 2:
-            raise InputError(
-                f"{quoted(self._proofs[True])} has the day first, but {quoted(self._proofs[False])} has "
-                "the month first. Write all dates one way, or choose one with --date-format."
-            )
-        doubtful = values.filter(first.is_between(1, 12) & second.is_between(1, 12) & (first != second))
-        return doubtful[0] if len(doubtful) else None
 
 
 def _has_foreign_month(value: str) -> bool:
@@ -159,18 +121,6 @@ def _plain(values: pl.Series) -> pl.Series:
         .str.replace(r"(:\d\d) ?(?:UTC|GMT)?([+-]\d)", "${1}${2}")
         .str.replace(_YEAR_FIRST, "${1}-${2}-${3} ")
         .str.strip_chars_end()
-    )
-
-
-def _numeric_parts(values: pl.Series) -> pl.DataFrame:
-    groups = values.str.extract_groups(_YEAR_LAST).struct.unnest().with_columns(value=values)
-    short = pl.col("4").cast(pl.Int32, strict=False)
-    return groups.select(
-        "value",
-        first=pl.col("1").cast(pl.Int32, strict=False),
-        second=pl.col("2").cast(pl.Int32, strict=False),
-        year=pl.col("3").fill_null(((short + 31) % 100 + 1969).cast(pl.String)),  # 69 is 1969, as in POSIX.
-        clock="5",
     )
 
 

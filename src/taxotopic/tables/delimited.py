@@ -6,6 +6,7 @@ so from the first block that is not, the `csv` module reads on and knows the lin
 """
 
 import csv
+import logging
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain
@@ -13,7 +14,7 @@ from itertools import chain
 import numpy as np
 import polars as pl
 
-from taxotopic.errors import InputError, log
+from taxotopic.errors import InputError
 from taxotopic.tables.columns import Columns, Places, picked, without_filler
 from taxotopic.tables.files import File, decode, quoted, too_long
 from taxotopic.tables.limits import LIMITS
@@ -42,13 +43,13 @@ def read_delimited(file: File, columns: Columns) -> Iterator[pl.DataFrame]:
     blocks = file.blocks()
     first = next(blocks, b"")
     head = first[:_HEAD_BYTES].splitlines(keepends=True)[: LIMITS.header_lines]
-    layout, lines = _find_layout(head, columns, file.name)
+    layout, lines = _find_layout(head, columns, file)
     body = chain([first[sum(map(len, head[:lines])) :]], blocks)
-    for frame in _frames(body, layout, lines + 1, file.name):
+    for frame in _frames(body, layout, lines + 1, file):
         yield original(picked(without_filler(frame, layout.header), layout.places))
 
 
-def _find_layout(head: list[bytes], columns: Columns, name: str) -> tuple[_Layout, int]:
+def _find_layout(head: list[bytes], columns: Columns, file: File) -> tuple[_Layout, int]:
     """The table's layout, and the number of lines before its first row."""
     lines = [line.decode(errors="replace") for line in head]
 
@@ -66,13 +67,13 @@ def _find_layout(head: list[bytes], columns: Columns, name: str) -> tuple[_Layou
     header, height = cells(start, separator)
     decode(b"".join(head[: start + height]), 1)
     if any(line.strip(_SEPARATORS + ' "\r\n') for line in lines[:start]):
-        log.info("%s: the header is on line %d; what stands above it is not read.", name, start + 1)
+        file.note(f"the header is on line {start + 1}; what stands above it is not read.")
     least = max((places[column] + 1 for column in columns.essential if column in places), default=0)
     spaced = separator != "\t" and separator + " " in lines[start]
     return _Layout(header, separator if header[1:] else _NO_SEPARATOR, places, least, spaced), start + height
 
 
-def _frames(blocks: Iterator[bytes], layout: _Layout, line: int, name: str) -> Iterator[pl.DataFrame]:
+def _frames(blocks: Iterator[bytes], layout: _Layout, line: int, file: File) -> Iterator[pl.DataFrame]:
     """Every column of the rows in `blocks`, the first of which is on `line`."""
     rest, regular = b"", True
     for block in blocks:
@@ -93,7 +94,7 @@ def _frames(blocks: Iterator[bytes], layout: _Layout, line: int, name: str) -> I
     if rest:
         # Whatever quotes the cells of a TSV file does so regularly. Otherwise a quote is just a character.
         quoting = regular or layout.separator != "\t"
-        yield from _parse_rows(chain([rest], blocks), layout, line, name, quoting)
+        yield from _parse_rows(chain([rest], blocks), layout, line, file, quoting)
 
 
 def _quotes_are_regular(content: np.ndarray, quotes: np.ndarray, separator: str) -> bool:
@@ -132,7 +133,7 @@ def _parse_regular(block: bytes, layout: _Layout) -> pl.DataFrame | None:
 
 
 def _parse_rows(
-    blocks: Iterator[bytes], layout: _Layout, first_line: int, name: str, quoting: bool
+    blocks: Iterator[bytes], layout: _Layout, first_line: int, file: File, quoting: bool
 ) -> Iterator[pl.DataFrame]:
     size = 0
 
@@ -160,10 +161,10 @@ def _parse_rows(
                 rows.append(_fitted(cells, layout, line))
                 if not warned and len(cells) < width and any(layout.header[len(cells) :]):
                     warned = True
-                    log.warning(
-                        "%s: line %d has fewer cells than the header. In such rows, the last cells are "
+                    file.note(
+                        f"line {line} has fewer cells than the header. In such rows, the last cells are "
                         "read as empty; if a text goes on in the next line, put it in double quotes.",
-                        *(name, line),
+                        logging.WARNING,
                     )
             line = first_line + reader.line_num
             if size > LIMITS.block_bytes or len(rows) >= LIMITS.batch_rows:

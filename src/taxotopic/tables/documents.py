@@ -126,21 +126,22 @@ def _read(
     with ExitStack() as stack:
         sources = find(stack)
 
-        def all_dates() -> Iterator[pl.Series]:
-            return (frame["date"] for each in sources for frame in each.frames(columns) if "date" in frame)
+        def all_dates() -> Iterator[tuple[int, pl.Series]]:
+            for number, source in enumerate(sources):
+                yield from ((number, frame["date"]) for frame in source.frames(columns) if "date" in frame)
 
         date_column, unique = DateColumn(reading.date_format, all_dates), UniqueIds(stack)
         # Every batch has the same columns, also when only some of the files have dates.
         uneven = len(sources) > 1 or not sources[0].even
         dated = dates and uneven and any(_has_dates(source, columns) for source in sources)
-        for source in sources:
+        for number, source in enumerate(sources):
             place = 1
             for frame in _named_frames(source, columns):
                 with naming(source.name):
                     batch = pl.DataFrame([_ids(frame, row, place), _text(frame, place)])
                     if dated := dated or "date" in frame:
                         written = frame.get_column("date", default=pl.Series(dtype=TIME).clear(len(batch)))
-                        batch = batch.with_columns(date_column.read(written, place))
+                        batch = batch.with_columns(date_column.read(written, place, number))
                 if "id" in frame or uneven:
                     unique.add(batch["id"], source.name, place)
                 yield from _bounded(batch)
@@ -158,8 +159,22 @@ def _named_frames(source: _Source, columns: Columns) -> Iterator[pl.DataFrame]:
                 log.warning(
                     "%s has no text column, so only its titles are read. --text names others.", source.name
                 )
-            if not frame.is_empty():
-                yield frame
+            if len(filled := _without_blank_rows(frame) if "id" in frame else frame):
+                yield filled
+
+
+def _without_blank_rows(frame: pl.DataFrame) -> pl.DataFrame:
+    """A spreadsheet's empty rows outlast `pandas.read_csv`. Without ids, they keep their places."""
+    blank = _stripped(frame["id"]) == ""
+    if not blank.any():
+        return frame
+    for column in frame.drop("id", "date", strict=False):
+        blank &= _stripped(column) == ""
+    return frame.filter(~blank)
+
+
+def _stripped(column: pl.Series) -> pl.Series:
+    return as_text(column).str.strip_chars().fill_null("")
 
 
 def _has_dates(source: _Source, columns: Columns) -> bool:
@@ -207,7 +222,7 @@ def _columns(reading: Reading, dates: bool) -> Columns:
     stated |= {"date": reading.date} if reading.date and dates else {}
 
     def pick(header: Header) -> Places:
-        found = locate(header, stated.values())
+        found = locate(header, stated.values(), stated=True)
         places = {} if texts else first_of(header, title=["title"], text=_BODIES)
         if not (texts or places) or not set(stated.values()) <= set(found):
             return {}
@@ -223,7 +238,7 @@ def _columns(reading: Reading, dates: bool) -> Columns:
 def _ids(frame: pl.DataFrame, row: int, place: int) -> pl.Series:
     if "id" not in frame:
         return pl.int_range(row, row + len(frame), eager=True).cast(pl.String).alias("id")
-    ids = as_text(frame["id"]).str.strip_chars().fill_null("")
+    ids = _stripped(frame["id"])
     if (blank := (ids == "").arg_true()).len():
         raise InputError(
             f"row {place + blank[0]:,} has no id. Give it one, or name another column with --id; "

@@ -3,17 +3,18 @@
 import codecs
 import gzip
 import io
+import logging
 import os
 import shutil
 import sys
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any
 
-from taxotopic.errors import InputError
+from taxotopic.errors import InputError, log
 from taxotopic.forks import check_not_forked
 from taxotopic.tables.limits import LIMITS, MB
 
@@ -40,6 +41,13 @@ class File:
     path: Path
     name: str
     encoding: str | None = None
+    _said: set[str] = field(default_factory=set, init=False, repr=False, compare=False)
+
+    def note(self, message: str, level: int = logging.INFO) -> None:
+        """Say something of this file once, however often it is read."""
+        if message not in self._said:
+            self._said.add(message)
+            log.log(level, f"{self.name}: {message}")
 
     @property
     def suffix(self) -> str:

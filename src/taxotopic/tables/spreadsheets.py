@@ -1,12 +1,13 @@
 """Workbooks, and the guard that keeps a spreadsheet from running a cell as a formula."""
 
+import logging
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 from pathlib import Path
 
 import polars as pl
 
-from taxotopic.errors import InputError, log
+from taxotopic.errors import InputError
 from taxotopic.tables.columns import Columns, MissingColumnError, picked, without_filler
 from taxotopic.tables.files import File
 from taxotopic.tables.limits import LIMITS
@@ -61,10 +62,9 @@ def read_workbook(file: File, columns: Columns) -> Iterator[pl.DataFrame]:
         raise refusals[0] if refusals else columns.missing([])
     first, *others = sorted(tables, key=lambda name: -tables[name].width)
     if others:
-        log.warning(
-            "%s: only the sheet %r is read. To read %s too, save each as a file of its own.",
-            *(file.name, first, ", ".join(map(repr, others))),
-        )
+        rest = ", ".join(map(repr, others))
+        advice = f"To read {rest} too, save each as a file of its own."
+        file.note(f"only the sheet {first!r} is read. {advice}", logging.WARNING)
     yield tables[first]
 
 
