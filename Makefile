@@ -27,17 +27,17 @@ build/news.csv: demo/unpack_news.py | .venv/installed
 test-mediawiki:
 	tests/mediawiki/run.sh
 
-# Every check, two at a time. The readers' tests compile no kernel, so they can run beside the others.
-READERS := tests/tables tests/taxonomies
-.PHONY: test test-kernels lint test-readers
+# Every check, two at a time. Each half of the tests has its own cache, so that both can compile at once.
+SECOND_HALF := $(addprefix tests/,tables taxonomies gibbs shorttext retrieval feedback)
+.PHONY: test test-first lint test-second
 test: .venv/developing
-	$(MAKE) --no-print-directory -j2 test-kernels lint test-readers
+	$(MAKE) --no-print-directory -j2 test-first lint test-second
 
-test-kernels: .venv/developing
-	$(BIN)/pytest -q $(addprefix --ignore=,$(READERS))
+test-first: .venv/developing
+	$(BIN)/pytest -q $(addprefix --ignore=,$(SECOND_HALF))
 
-test-readers: .venv/developing
-	$(BIN)/pytest -q $(READERS)
+test-second: .venv/developing
+	NUMBA_CACHE_DIR=$(CURDIR)/build/numba $(BIN)/pytest -q $(SECOND_HALF)
 
 lint: .venv/developing
 	$(BIN)/ruff check .
