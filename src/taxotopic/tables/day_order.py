@@ -41,18 +41,21 @@ class DayOrder:
 
     def _settle(self, parts: pl.DataFrame, file: int) -> bool:
         self._learn(parts, file)
-        own, first, second = self._proofs[file], pl.col("first"), pl.col("second")
+        if own := self._proofs[file]:
+            return True in own
+        first, second = pl.col("first"), pl.col("second")
         doubtful = parts.filter(first.is_between(1, 12), second.is_between(1, 12), first != second)
-        if not own and len(doubtful):
-            alike, others = self._proofs[doubtful["separator"][0]], iter(self._rescan())
-            while not (own or alike):
-                if (found := next(others, None)) is None:
-                    raise InputError(
-                        f"dates such as {quoted(doubtful['value'][0])} may have the day or the month first. "
-                        "Say which, with --date-format %d/%m/%Y or --date-format %m/%d/%Y."
-                    )
-                self._learn(_numeric_parts(found[1]), found[0])
-            own.update(own or alike)
+        if doubtful.is_empty():
+            return False  # Either order gives the same dates.
+        alike, others = self._proofs[doubtful["separator"][0]], iter(self._rescan())
+        while not (own or alike):
+            if (found := next(others, None)) is None:
+                raise InputError(
+                    f"dates such as {quoted(doubtful['value'][0])} may have the day or the month first. "
+                    "Say which, with --date-format %d/%m/%Y or --date-format %m/%d/%Y."
+                )
+            self._learn(_numeric_parts(found[1]), found[0])
+        own.update(own or alike)
         return True in own
 
     def _learn(self, parts: pl.DataFrame, file: int) -> None:

@@ -159,13 +159,14 @@ def _named_frames(source: _Source, columns: Columns) -> Iterator[pl.DataFrame]:
                 log.warning(
                     "%s has no text column, so only its titles are read. --text names others.", source.name
                 )
-            if len(filled := _without_blank_rows(frame) if "id" in frame else frame):
+            if len(filled := _identified(frame) if "id" in frame else frame):
                 yield filled
 
 
-def _without_blank_rows(frame: pl.DataFrame) -> pl.DataFrame:
-    """A spreadsheet's empty rows outlast `pandas.read_csv`. Without ids, they keep their places."""
-    blank = _stripped(frame["id"]) == ""
+def _identified(frame: pl.DataFrame) -> pl.DataFrame:
+    """With its ids as plain text, and without the empty rows that outlast `pandas.read_csv`."""
+    ids = _stripped(frame["id"])
+    frame, blank = frame.with_columns(ids), ids == ""
     if not blank.any():
         return frame
     for column in frame.drop("id", "date", strict=False):
@@ -238,7 +239,7 @@ def _columns(reading: Reading, dates: bool) -> Columns:
 def _ids(frame: pl.DataFrame, row: int, place: int) -> pl.Series:
     if "id" not in frame:
         return pl.int_range(row, row + len(frame), eager=True).cast(pl.String).alias("id")
-    ids = _stripped(frame["id"])
+    ids = frame["id"]
     if (blank := (ids == "").arg_true()).len():
         raise InputError(
             f"row {place + blank[0]:,} has no id. Give it one, or name another column with --id; "
