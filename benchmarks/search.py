@@ -15,7 +15,7 @@ from pathlib import Path
 import bm25s
 import numpy as np
 import polars as pl
-from archives import cpu_seconds
+from archives import cpu_seconds, table
 from scipy.stats import ttest_rel
 from threadpoolctl import threadpool_limits
 
@@ -31,12 +31,6 @@ from taxotopic.workers import Workers
 
 FEEDBACKS = ("none", "rm3", "topic")
 ONE_THREAD = Workers(1, quiet=True)
-
-
-def table(title, header, rows):
-    print(f"\n### {title}\n\n| {' | '.join(header)} |\n|{'---|' * len(header)}")
-    for row in rows:
-        print(f"| {' | '.join(row)} |", flush=True)
 
 
 def content_terms(corpus):
