@@ -8,6 +8,7 @@ from taxotopic.errors import InputError, TaxotopicError
 
 if TYPE_CHECKING:
     from taxotopic.api.corpora import Corpus, index
+    from taxotopic.api.encoders import encoder
     from taxotopic.api.estimator import TaxonomyClassifier
     from taxotopic.api.evaluation import evaluate
     from taxotopic.api.fitting import fit
@@ -48,6 +49,7 @@ _HOMES: dict[str, str] = {
     "enrich": "api.short_texts",
     "match": "api.short_texts",
     "search": "api.searching",
+    "encoder": "api.encoders",
 }
 
 __all__ = [
@@ -63,6 +65,7 @@ __all__ = [
     "chart",
     "classify",
     "documents",
+    "encoder",
     "enrich",
     "evaluate",
     "events",

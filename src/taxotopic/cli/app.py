@@ -6,6 +6,7 @@ from typer import Exit, Option, Typer
 
 from taxotopic.cli import (
     corpora,
+    encoders,
     evaluation,
     lda,
     reports,
@@ -52,6 +53,7 @@ app.command()(reports.report)
 app.command()(reports.chart)
 app.command()(corpora.index)
 app.command()(taxonomies.taxonomy)
+app.command()(encoders.encoder)
 app.command()(searching.search)
 app.command()(lda.lda)
 app.command()(short_texts.enrich)

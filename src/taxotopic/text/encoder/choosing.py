@@ -10,11 +10,12 @@ from taxotopic.errors import InputError, log
 from taxotopic.text.encoder.defaults import Source, default_source, named_source
 from taxotopic.text.encoder.download import download
 from taxotopic.text.encoder.embedding import Encoder
+from taxotopic.text.encoder.exporting import name_of
 from taxotopic.text.encoder.files import Unavailable, read_folder
 from taxotopic.text.encoder.legibility import why_illegible
 from taxotopic.text.encoder.snapshots import foreign_snapshot, whole_snapshot
 
-_HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?", re.ASCII)
+_HUB_NAME = re.compile(r"\w[\w.-]{,95}(/\w[\w.-]{,95})?", re.ASCII)
 
 
 def choose_encoder(
@@ -74,10 +75,9 @@ def from_hub(source: Source, quiet: bool) -> Encoder:
 
 def _named(name: str | os.PathLike[str], quiet: bool) -> Encoder:
     folder = Path(os.path.expanduser(name))  # noqa: PTH111  Path's own raises for an unknown user.
-    if name and folder.is_dir():
-        # A saved model records the name, and should not give away the rest of the path.
-        return Encoder.from_files(folder.resolve().name, read_folder(folder))
-    if not isinstance(name, str) or not _HUB_NAME.fullmatch(name) or folder.exists():
+    if name and os.path.isdir(folder):  # noqa: PTH112  Path's own raises for an overlong name.
+        return Encoder.from_files(name_of(folder), read_folder(folder))
+    if not isinstance(name, str) or not _HUB_NAME.fullmatch(name) or folder.is_file():
         raise Unavailable(
             "It is not a folder. Give a folder with model.onnx and tokenizer.json, "
             "or a Hugging Face name such as Xenova/all-MiniLM-L6-v2."

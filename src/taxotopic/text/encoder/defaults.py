@@ -25,7 +25,7 @@ ENGLISH = Source(
         TOKENIZER: "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",
     },
 )
-# Of the publisher's quantised files, this one has unsigned weights, which overflow on no processor.
+# Of the publisher's quantised files, this one asks least of the processor.
 MULTILINGUAL = Source(
     "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", ("onnx/model_quint8_avx2.onnx",)
 )

@@ -16,7 +16,7 @@ from taxotopic.errors import log
 from taxotopic.text.encoder.defaults import Source
 from taxotopic.text.encoder.failures import explain, status_of
 from taxotopic.text.encoder.files import POOLING, PROMPTS, TOKENIZER, Unavailable, weight_files
-from taxotopic.text.encoder.snapshots import checksum, hub, write_receipt
+from taxotopic.text.encoder.snapshots import checksum, has_remains, hub, write_receipt
 
 _ANSWER_SECONDS = 5
 _SHA256 = re.compile(r"[0-9a-f]{64}")
@@ -25,7 +25,7 @@ _SHA256 = re.compile(r"[0-9a-f]{64}")
 def download(source: Source, quiet: bool) -> Path:
     """Fetch what the cache lacks of `source`, or holds damaged, and return its folder there."""
     offline = hub().constants.HF_HUB_OFFLINE
-    if not quiet and not offline:
+    if not (quiet or offline):
         log.info("Fetching the encoder %s. It is kept for later runs.", source.name)
     try:
         with _hushed(quiet):
@@ -33,7 +33,8 @@ def download(source: Source, quiet: bool) -> Path:
     except Unavailable:
         raise
     except Exception as error:  # The client's versions use three HTTP libraries, each with its own errors.
-        raise Unavailable(explain(error)) from error
+        damage = "The cached copy is damaged or incomplete. " if has_remains(source) else ""
+        raise Unavailable(damage + explain(error)) from error
 
 
 def _download(source: Source) -> Path:

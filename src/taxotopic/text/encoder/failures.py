@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from taxotopic.text.encoder.snapshots import cache_folder, hub
 
 _CARRY = "run `taxotopic encoder -o DIR` on a machine with a network and give that folder as --encoder"
-_DISK_FAULTS = (errno.EACCES, errno.EROFS, errno.ENOSPC, errno.EDQUOT, errno.ENOTDIR, errno.EEXIST)
 
 
 def status_of(error: BaseException) -> int | None:
@@ -21,11 +20,10 @@ def explain(error: BaseException) -> str:
     kinds = " ".join(type(cause).__name__ for cause in causes)
     detail = next((str(cause).splitlines()[0].rstrip(".") for cause in causes[::-1] if str(cause)), kinds)
     if constants.HF_HUB_OFFLINE:
-        return f"The cache has no whole copy, and HF_HUB_OFFLINE forbids a download. Unset it, or {_CARRY}."
+        return f"HF_HUB_OFFLINE forbids the download. Unset it, or {_CARRY}."
     for cause in causes:
-        # A firewall's refusal has the same number as a folder's, but names no file.
-        on_disk = isinstance(cause, OSError) and (cause.filename or cause.errno != errno.EACCES)
-        if isinstance(cause, OSError) and on_disk and cause.errno in _DISK_FAULTS:
+        # The network's faults are OSErrors too, but name no file.
+        if isinstance(cause, OSError) and (cause.filename or cause.errno in (errno.ENOSPC, errno.EDQUOT)):
             return (
                 f"The cache {cache_folder()} cannot be written ({cause.strerror}). "
                 "Set HF_HOME to a folder that can."
@@ -39,7 +37,7 @@ def explain(error: BaseException) -> str:
         )
     if status:
         return f"{constants.ENDPOINT} answered HTTP {status}. Try again later, or {_CARRY}."
-    if "socks" in detail.lower() or any("socks" in str(cause).lower() for cause in causes):
+    if any("socks" in str(cause).lower() for cause in causes):
         return "A SOCKS proxy is set, which needs one more package. Run `pip install socksio`, or unset it."
     if "Proxy" in kinds or "proxy" in detail.lower():
         return f"The proxy cannot be used ({detail}). Check HTTPS_PROXY and ALL_PROXY, or {_CARRY}."

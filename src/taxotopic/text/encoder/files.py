@@ -61,18 +61,6 @@ def read_folder(folder: Path, graphs: tuple[str, ...] = GRAPHS) -> Files:
         raise Unavailable(f"{error.filename} cannot be read ({error.strerror}). Copy it again.") from error
 
 
-def folder_contents(files: Files) -> dict[str, bytes]:
-    """The content of each file of a folder that `read_folder` reads as `files`."""
-    prompts = {"prompts": {"text": files.prefix}, "default_prompt_name": "text"}
-    return {
-        TOKENIZER: files.tokenizer.tobytes(),
-        POOLING: json.dumps({"pooling_mode": files.pooling}).encode(),
-        PROMPTS: json.dumps(prompts).encode(),
-        **{name: content.tobytes() for name, content in files.weights.items()},
-        "model.onnx": files.graph.tobytes(),
-    }
-
-
 def weight_files(graph: np.ndarray) -> list[str]:
     """The files beside an ONNX graph that hold its weights."""
     names = {

@@ -48,6 +48,11 @@ def whole_snapshot(source: Source) -> Path | None:
     return None
 
 
+def has_remains(source: Source) -> bool:
+    """Whether the cache has a network of `source` at all, whole or not."""
+    return any(any(_repository(source).glob(f"snapshots/*/{graph}")) for graph in source.graphs)
+
+
 def foreign_snapshot(source: Source) -> Path | None:
     """The folder that another program cached. It may lack files, so it serves only if the hub does not."""
     repository = _repository(source)

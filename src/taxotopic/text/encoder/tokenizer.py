@@ -6,15 +6,16 @@ from typing import Any
 from taxotopic.text.encoder.files import Files
 from taxotopic.workers import lazy
 
-# Characters read for each token wanted: first enough for prose, then enough for text that is mostly blanks.
-_FIRST_READ, _SECOND_READ = 6, 100
+# Characters read for each token wanted. The first is enough for most prose, the last for text that is
+# mostly blanks.
+_READS = (6, 12, 100)
 _SPARE_TOKENS = 8  # The word that a cut goes through must lie beyond the tokens that are kept.
 _WORD_STARTS = ("▁", "Ġ")  # SentencePiece's mark, and that of byte-level BPE.
 
 
 def head(text: str, tokens: int) -> str:
     """All of `text` that can bear on its first `tokens`, without the lone surrogates that Rust refuses."""
-    text = text[: _SECOND_READ * tokens]
+    text = text[: _READS[-1] * tokens]
     return text if text.isascii() else text.encode(errors="ignore").decode()
 
 
@@ -40,11 +41,10 @@ class Tokenizer:
     def ids(self, text: str, tokens: int) -> list[int]:
         """The network's input for `text`: at least one id, and at most `tokens`."""
         text = self._files.prefix + head(text, tokens)
-        ids = self._tokenizer.encode(text[: _FIRST_READ * tokens]).ids
-        if len(text) > _FIRST_READ * tokens and len(ids) < tokens + _SPARE_TOKENS:
-            ids = self._tokenizer.encode(text[: 2 * _FIRST_READ * tokens]).ids
-            if len(text) > 2 * _FIRST_READ * tokens and len(ids) < tokens + _SPARE_TOKENS:
-                ids = self._tokenizer.encode(text).ids
+        for characters in _READS:
+            ids = self._tokenizer.encode(text[: characters * tokens]).ids
+            if len(text) <= characters * tokens or len(ids) >= tokens + _SPARE_TOKENS:
+                break
         if len(ids) > tokens:
             del ids[max(tokens - self._closing, 0) : len(ids) - self._closing]
         return ids or [0]
@@ -58,7 +58,7 @@ class Tokenizer:
         """The "model" entry of tokenizer.json. The library's versions differ in what they show of it."""
         return json.loads(self._files.tokenizer.tobytes())["model"]
 
-    @property
+    @lazy
     def unknown(self) -> int | None:
         """The id that stands for what the vocabulary lacks."""
         token = self.model.get("unk_token")
