@@ -100,9 +100,7 @@ def test_a_fetched_folder_is_the_same_encoder(hub, folder, tmp_path):
 
 
 def test_the_command_explains_a_socks_proxy_in_one_message(hub, tmp_path):
-    script = (
-        "import sys; sys.modules.update(socksio=None, socks=None); from taxotopic.cli import main; main()"
-    )
+    script = "import sys; sys.modules.update(socksio=None); from taxotopic.cli import main; main()"
     kept = {name: value for name, value in os.environ.items() if "proxy" not in name.lower()}
     proxy = hub.address.replace("http", "socks5")
     done = subprocess.run(

@@ -32,7 +32,7 @@ def download(source: Source, quiet: bool) -> Path:
             return _download(source)
     except Unavailable:
         raise
-    except Exception as error:  # The client's versions use three HTTP libraries, each with its own errors.
+    except Exception as error:  # The client's versions use different HTTP libraries, with their own errors.
         damage = "The cached copy is damaged or incomplete. " if has_remains(source) else ""
         raise Unavailable(damage + explain(error)) from error
 

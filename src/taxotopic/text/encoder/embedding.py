@@ -19,7 +19,7 @@ Part = TypeVar("Part", Network, Tokenizer)
 TOKENS = 128
 _TEXTS_A_TASK = 32
 _TEXTS_A_WRITE = 1024  # An interrupted run loses no more vectors than these.
-_TOKENS_A_BATCH = 256  # Larger batches outgrow the processor's cache, and are quantised more coarsely.
+_TOKENS_A_BATCH = 256  # Smaller batches are slower, and larger ones no faster.
 _MOST_LOADED = 4
 
 # Each task on a cluster unpickles its own encoder, and should find the session of the task before it.
@@ -72,7 +72,6 @@ class Encoder:
 
         def encode(rows: list[int]) -> list[int]:
             network, tokenizer = self._part(Network), self.tokenizer
-            # Tokenising between runs would push the weights out of the processor's cache.
             inputs = [np.array([tokenizer.ids(distinct[row], tokens)]) for row in rows]
             vectors[rows] = np.concatenate([network.run(ids) for ids in inputs])
             return rows

@@ -37,13 +37,13 @@ def explain(error: BaseException) -> str:
         )
     if status:
         return f"{constants.ENDPOINT} answered HTTP {status}. Try again later, or {_CARRY}."
-    if any("socks" in str(cause).lower() for cause in causes):
+    if "socksio" in str(error):
         return "A SOCKS proxy is set, which needs one more package. Run `pip install socksio`, or unset it."
     if "Proxy" in kinds or "proxy" in detail.lower():
         return f"The proxy cannot be used ({detail}). Check HTTPS_PROXY and ALL_PROXY, or {_CARRY}."
     if "Timeout" in kinds:
         return f"{constants.ENDPOINT} did not answer in time. Check the network, or {_CARRY}."
-    if any(kind in kinds for kind in ("Protocol", "ReadError", "IncompleteRead")):
+    if "RemoteProtocolError" in kinds or "ReadError" in kinds:
         return f"The download broke off ({detail}). Try again, or {_CARRY}."
     return f"Nothing could be fetched from {constants.ENDPOINT} ({detail}). Check the network, or {_CARRY}."
 
