@@ -7,8 +7,8 @@ import polars as pl
 
 from taxotopic.errors import log
 from taxotopic.taxonomies import Taxonomy
-from taxotopic.taxonomies.building import Paths, build
-from taxotopic.taxonomies.tree import STEP, name_key
+from taxotopic.taxonomies.building import Paths
+from taxotopic.taxonomies.names import STEP, name_key
 
 LABELS = ("labels", "label", "topics", "topic")
 
@@ -23,7 +23,7 @@ def implied_taxonomy(found: pl.DataFrame, gold_labels: pl.Series) -> Taxonomy:
         if paths.add(steps, f"topic {topic}").id:
             steps[-1] += f" ({topic})"  # Two topics with one title.
         paths.add(steps, f"topic {topic}", topic_id=topic)
-    known = build(paths.entries.values()) if paths.entries else Taxonomy((), (), (), ())
+    known = Taxonomy.of(paths.entries.values())
     labels = (label for cell in _cells(gold_labels) for label in _labels_in(cell, known))
     unknown = {name_key(label): label for label in labels if not known.matches(label)}
     for label in unknown.values():
@@ -33,7 +33,7 @@ def implied_taxonomy(found: pl.DataFrame, gold_labels: pl.Series) -> Taxonomy:
             f"{len(unknown):,} gold topics, such as {next(iter(unknown.values()))!r}, are in no result, "
             "so their place in the tree is unknown. Give --taxonomy, with the taxonomy or the model."
         )
-    return build(paths.entries.values())
+    return Taxonomy.of(paths.entries.values())
 
 
 def positions(rows: pl.DataFrame, taxonomy: Taxonomy) -> pl.DataFrame:

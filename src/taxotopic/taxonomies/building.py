@@ -1,22 +1,20 @@
 """From the topics that a reader found, in any order, to a checked tree."""
 
-import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
-from unicodedata import normalize
+from typing import Any
 
 from taxotopic.errors import InputError
 from taxotopic.tables.files import quoted
-from taxotopic.taxonomies.tree import STEP, Taxonomy, name_key
+from taxotopic.taxonomies.descriptions import Fields, shown_description, split_descriptions
+from taxotopic.taxonomies.names import STEP, name_key, one_line
 
 MOST_TOPICS = 100_000
 MOST_LEVELS = 20
 MOST_FILE_BYTES = 200_000_000
 MOST_TITLE_CHARACTERS = 1000
-# Colour codes, control characters, zero-width spaces and halves of surrogate pairs.
-_UNSEEN = re.compile("\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x7f\u200b\ufeff\ud800-\udfff]")
 
 
 @dataclass
@@ -27,13 +25,19 @@ class Entry:
     parent: Hashable | None
     title: str
     place: str  # Where it stands in the file, for messages.
-    description: str = ""
+    description: str = ""  # Free text, which is split into fields once the whole taxonomy is known.
     id: str | None = None  # Without one, the id is the path.
     retired: bool = False
+    fields: Fields = field(default_factory=Fields)  # What the file states apart from the description.
+    labels: dict[str, str] = field(default_factory=dict)
+    notation: str = ""
 
 
-def build(found: Iterable[Entry]) -> Taxonomy:
-    """Retired topics are left out, and their live children move up."""
+def build(found: Iterable[Entry]) -> dict[str, list[Any]]:
+    """The tree, laid out as `Taxonomy.to_json` does.
+
+    Retired topics are left out, and their live children move up.
+    """
     entries = list(islice(found, MOST_TOPICS + 1))
     check_size(len(entries))
     by_key: dict[Hashable, Entry] = {}
@@ -48,7 +52,7 @@ def build(found: Iterable[Entry]) -> Taxonomy:
                 f"{quoted(entry.title)} ({entry.place}) has the parent {quoted(entry.parent)}, which is not "
                 "a topic. Add that topic, or leave the parent empty for the top level."
             )
-    topics: list[tuple[str, str, str, int]] = []
+    topics: list[tuple[str, str, int]] = []
     by_id: dict[str, Entry] = {}
     unreached = dict(by_key)
     waiting = [(entry, -1, "", 1) for entry in reversed(below[None])]
@@ -62,14 +66,35 @@ def build(found: Iterable[Entry]) -> Taxonomy:
             topic_id = entry.id or path
             if (twin := by_id.setdefault(topic_id, entry)) is not entry:
                 raise _twice(topic_id, twin, entry)
-            topics.append((topic_id, title, _one_line(entry.description), parent))
+            topics.append((topic_id, title, parent))
             parent, depth = len(topics) - 1, depth + 1
         waiting += [(child, parent, path, depth) for child in reversed(below.get(entry.key, ()))]
     if unreached:
         raise _cycle(unreached)
-    if not topics:
-        raise InputError("there are no topics. Write one title on each line, with subtopics indented.")
-    return Taxonomy(*zip(*topics, strict=True))
+    return {
+        "ids": [topic_id for topic_id, _, _ in topics],
+        "titles": [title for _, title, _ in topics],
+        "parents": [parent for _, _, parent in topics],
+        **_details(list(by_id.values())),
+    }
+
+
+def _details(entries: list[Entry]) -> dict[str, list[Any]]:
+    typed, stated = [one_line(entry.description) for entry in entries], [entry.fields for entry in entries]
+    fields = split_descriptions(typed, stated)
+    # Labels that only repeat the titles say nothing new.
+    translated = any(label != entry.title for entry in entries for label in entry.labels.values())
+    return {
+        "descriptions": list(map(shown_description, typed, stated, fields)),
+        "synonyms": [each.synonyms for each in fields],
+        "definitions": [each.definition for each in fields],
+        "exclusions": [each.exclusions for each in fields],
+        "labels": [
+            {tag: one_line(label) for tag, label in entry.labels.items() if tag and translated}
+            for entry in entries
+        ],
+        "notations": [one_line(entry.notation) for entry in entries],
+    }
 
 
 class Paths:
@@ -81,7 +106,7 @@ class Paths:
     def add(
         self, steps: Iterable[str], place: str, description: str = "", topic_id: str | None = None
     ) -> Entry:
-        titles = list(map(_one_line, steps))
+        titles = list(map(one_line, steps))
         path = tuple(map(name_key, titles))
         check_depth(len(path), place)
         for depth in range(1, len(path) + 1):
@@ -115,7 +140,7 @@ def check_depth(depth: int, place: str) -> None:
 
 
 def _title(entry: Entry) -> str:
-    title = _one_line(entry.title)
+    title = one_line(entry.title)
     if not title:
         raise InputError(f"the topic at {entry.place} has no title. Give it one, or remove it.")
     if len(title) > MOST_TITLE_CHARACTERS:
@@ -124,10 +149,6 @@ def _title(entry: Entry) -> str:
             "Check that this is the taxonomy and not the documents."
         )
     return title
-
-
-def _one_line(text: str) -> str:
-    return " ".join(normalize("NFC", _UNSEEN.sub("", text)).split())
 
 
 def _twice(name: str, first: Entry, second: Entry) -> InputError:

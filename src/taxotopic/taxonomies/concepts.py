@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 from taxotopic.errors import log
 from taxotopic.taxonomies.building import Entry
+from taxotopic.taxonomies.descriptions import Fields
 from taxotopic.taxonomies.languages import best_tag, is_in, warn_of_others
-from taxotopic.taxonomies.tabular import describe
 
 
 @dataclass
@@ -16,6 +16,7 @@ class Concept:
     definitions: dict[str, str] = field(default_factory=dict)
     synonyms: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
     parents: list[str] = field(default_factory=list)
+    notation: str = ""
     retired: bool = False
 
 
@@ -45,7 +46,16 @@ def concept_entries(concepts: Mapping[str, Concept], language: str | None) -> It
             if not other or is_in(other, tag or language or "en")
             for word in words
         ]
-        yield Entry(key, parent, concept.titles[tag], key, describe(dict.fromkeys(synonyms), definition), key)
+        yield Entry(
+            key,
+            parent,
+            concept.titles[tag],
+            key,
+            id=key,
+            fields=Fields(tuple(synonyms), definition),
+            labels=concept.titles,
+            notation=concept.notation,
+        )
     warn_of_others(chosen, language)
     if shared:
         log.warning(

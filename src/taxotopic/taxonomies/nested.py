@@ -1,19 +1,21 @@
 """Nested dicts and lists, as in YAML and JSON."""
 
+import re
 from collections.abc import Iterator, Mapping
-from itertools import count
-from typing import Any
+from itertools import chain, count
+from typing import Any, TypeGuard
 
 from taxotopic.errors import InputError
 from taxotopic.tables.columns import column_key
 from taxotopic.tables.files import quoted
 from taxotopic.taxonomies.building import MOST_LEVELS, Entry, check_depth, check_size
+from taxotopic.taxonomies.descriptions import split_items, stated_fields
+from taxotopic.taxonomies.headers import ABOUT, LANGUAGE_TAG, TITLES
+from taxotopic.taxonomies.names import STEP
 from taxotopic.taxonomies.outline import split_description
-from taxotopic.taxonomies.tabular import DESCRIPTIONS, SYNONYMS, TITLES, describe
-from taxotopic.taxonomies.tree import STEP
 
 _CHILDREN = ("children", "subtopics", "subcategories", "narrower", "topics", "categories", "taxonomy")
-_FIELDS = {"id", *DESCRIPTIONS, *SYNONYMS, *_CHILDREN}
+_FIELDS = {"id", "notation", *chain(*ABOUT.values()), *_CHILDREN}
 
 
 def parse_yaml(text: str) -> Any:
@@ -74,14 +76,39 @@ def read_nested(content: Any) -> Iterator[Entry]:
             check_size(key := next(visits))
             place = quoted(STEP.join([*path, title]), 200)
             check_depth(len(path) + 1, place)
-            synonyms = [word for name in SYNONYMS for word in _words(fields.get(name), place)]
-            definition = ", ".join(word for name in DESCRIPTIONS for word in _words(fields.get(name), place))
-            topic_id = "".join(_words(fields.get("id"), place)) or None
-            yield Entry(key, parent, title, place, describe(synonyms, definition), topic_id)
+            yield _entry(Entry(key, parent, title, place), fields)
             for name in _CHILDREN:
                 yield from walk(fields.get(name), key, (*path, title))
 
     return walk(content, None, ())
+
+
+def _entry(entry: Entry, fields: dict[str, Any]) -> Entry:
+    def words(name: str) -> list[str]:
+        return _words(fields.get(name), entry.place)
+
+    def items(kind: str) -> list[str]:
+        """A list's items are whole, and a string is a list with commas."""
+        return [
+            item
+            for name in ABOUT[kind]
+            for item in (split_items(fields[name]) if isinstance(fields.get(name), str) else words(name))
+        ]
+
+    entry.id, entry.notation = "".join(words("id")) or None, ", ".join(words("notation"))
+    entry.description = ", ".join(words("description"))
+    entry.fields = stated_fields(items("synonyms"), ", ".join(words("definition")), items("exclusions"))
+    if _are_labels(labels := fields.get("labels")):
+        entry.labels = dict(labels)
+    return entry
+
+
+def _are_labels(value: Any) -> TypeGuard[Mapping[str, str]]:
+    """Whether this maps language tags to titles. Otherwise "labels" may be the title of a subtopic."""
+    return isinstance(value, Mapping) and all(
+        isinstance(label, str) and label and re.fullmatch(LANGUAGE_TAG, str(tag))
+        for tag, label in value.items()
+    )
 
 
 def _topics(node: Any, place: str) -> Iterator[tuple[str, dict[str, Any]]]:
@@ -120,7 +147,13 @@ def _check_fields(fields: dict[str, Any], title: str) -> None:
 def _content(value: Any) -> dict[str, Any]:
     if _is_word(value):
         return {"description": value}
-    if isinstance(value, Mapping) and (stated := {key: value[key] for key in value if key in _FIELDS}):
+    if isinstance(value, Mapping) and (
+        stated := {
+            key: inner
+            for key, inner in value.items()
+            if key in _FIELDS or (key == "labels" and _are_labels(inner))
+        }
+    ):
         # Subtopics may stand beside a description.
         others = {key: inner for key, inner in value.items() if key not in stated}
         return {"narrower": others} | stated

@@ -3,8 +3,9 @@
 import csv
 import os
 import re
-from collections.abc import Iterable, Mapping
-from contextlib import ExitStack
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
 from typing import Any
 
 from taxotopic.errors import InputError, log
@@ -14,27 +15,35 @@ from taxotopic.tables.files import File, find_file, naming, quoted
 from taxotopic.tables.records import parse_json
 from taxotopic.tables.small import cleaned, read_whole
 from taxotopic.tables.sources import format_of, is_table, read_memory
-from taxotopic.taxonomies.building import MOST_FILE_BYTES, Entry, build
+from taxotopic.taxonomies.building import MOST_FILE_BYTES, Entry
 from taxotopic.taxonomies.concepts import concept_entries
+from taxotopic.taxonomies.headers import ABOUT, COLUMNS, TITLES
 from taxotopic.taxonomies.iptc import read_iptc_json, read_newsml
 from taxotopic.taxonomies.nested import fields_of, list_of_topics, parse_yaml, read_nested, unique_keys
 from taxotopic.taxonomies.outline import read_outline
-from taxotopic.taxonomies.tabular import TITLES, read_rows, taxonomy_columns
-from taxotopic.taxonomies.tree import Taxonomy
+from taxotopic.taxonomies.tabular import read_rows
 
 
-def read_taxonomy(source: Any, language: str | None, encoding: str | None) -> Taxonomy:
+def saved_taxonomy(source: Any) -> dict[str, list[Any]] | None:
+    """The taxonomy of the model in the folder `source`; None if `source` is no folder."""
+    if isinstance(source, str | os.PathLike) and os.path.isdir(folder := os.path.expanduser(source)):  # noqa: PTH111, PTH112 (it may be a long text)
+        return read_manifest(model_folder(Path(folder)), "model")[0]["taxonomy"]
+    return None
+
+
+@contextmanager
+def open_entries(source: Any, language: str | None, encoding: str | None) -> Iterator[Iterable[Entry]]:
+    """The topics that `source` states. A fault within the block is reported under its name."""
     if isinstance(source, str) and "\n" in source:
         source = source.splitlines()
     if not isinstance(source, str | os.PathLike):
         with naming("The taxonomy"):
-            return build(_from_memory(source, language))
+            yield _from_memory(source, language)
+        return
     with ExitStack() as stack:
         file = find_file(source, encoding, stack)
-        if file.path.is_dir():
-            return Taxonomy.from_json(read_manifest(model_folder(file.path), "model")[0]["taxonomy"])
         with naming(file.name):
-            return build(_from_file(file, language))
+            yield _from_file(file, language)
 
 
 def _from_memory(source: Any, language: str | None) -> Iterable[Entry]:
@@ -49,7 +58,7 @@ def _from_memory(source: Any, language: str | None) -> Iterable[Entry]:
             return read_outline(source)
     if isinstance(source, Mapping | list) and not _is_flat_table(source):
         return read_nested(source)
-    return read_rows(cleaned(read_memory(source, taxonomy_columns(language))), language)
+    return read_rows(cleaned(read_memory(source, COLUMNS)), language)
 
 
 def _is_flat_table(content: Mapping[Any, Any] | list[Any]) -> bool:
@@ -65,12 +74,7 @@ def _is_flat_table(content: Mapping[Any, Any] | list[Any]) -> bool:
     cells = [cell for row in content for cell in row.values()]
     inner = (item for cell in cells if isinstance(cell, list | tuple) for item in cell)
     names = list({str(name) for row in content for name in row})
-    stated = set(taxonomy_columns(None).pick(list(fields_of(dict.fromkeys(names))))) - {
-        "title",
-        "id",
-        "description",
-        "synonyms",
-    }
+    stated = COLUMNS.pick(list(fields_of(dict.fromkeys(names)))).keys() - {"title", "id", *ABOUT}
     return (
         bool(stated)
         and not any(isinstance(item, Mapping) for item in [*cells, *inner])
@@ -79,9 +83,9 @@ def _is_flat_table(content: Mapping[Any, Any] | list[Any]) -> bool:
 
 
 def _from_file(file: File, language: str | None) -> Iterable[Entry]:
-    columns, kind = taxonomy_columns(language), format_of(file)
+    kind = format_of(file)
     if kind in ("parquet", "workbook") or file.suffix in (".jsonl", ".ndjson"):
-        return read_rows(read_whole(file, columns), language)
+        return read_rows(read_whole(file, COLUMNS), language)
     if file.suffix in (".xml", ".rdf", ".owl", ".skos") or re.match(rb"\W*<(\?xml|rdf:)", file.start()):
         return _from_xml(file, language)
     text = file.text(MOST_FILE_BYTES)
@@ -96,15 +100,15 @@ def _from_file(file: File, language: str | None) -> Iterable[Entry]:
     lines = file.lines(MOST_FILE_BYTES)
     if kind == "delimited":
         try:
-            return read_rows(read_whole(file, columns), language)
+            return read_rows(read_whole(file, COLUMNS), language)
         except MissingColumnError:
             if (titles := _only_column(lines)) is None:
                 raise
             log.info("%s has no header, so each line is read as a topic.", file.name)
             return read_outline(titles)
     first = next(filter(str.strip, lines), "")
-    if any(len(columns.pick(first.replace('"', "").split(mark))) > 1 for mark in "\t,;"):
-        return read_rows(read_whole(file, columns), language)
+    if any(len(COLUMNS.pick(first.replace('"', "").split(mark))) > 1 for mark in "\t,;"):
+        return read_rows(read_whole(file, COLUMNS), language)
     return read_outline(lines, markdown=file.suffix in (".md", ".markdown"))
 
 

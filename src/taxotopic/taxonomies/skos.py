@@ -45,12 +45,15 @@ def read_skos(content: Any, syntax: str) -> dict[str, Concept]:
     statements = _parse(json.dumps(_offline(content)) if syntax == "json-ld" else content, syntax)
     forms = {subject: value for subject, name, value in statements if name == "literalForm"}  # SKOS-XL
     kinds, labels = defaultdict(set), defaultdict(list)
+    notations: dict[str, str] = {}
     concepts: dict[str, Concept] = defaultdict(Concept)
     for subject, name, value in statements:
         if name == "type":
             kinds[subject].add(str(value).removeprefix(_SKOS))
         elif name == "broader":
             concepts[subject].parents.append(_local(value))
+        elif name == "notation" and isinstance(value, Literal):
+            notations.setdefault(subject, str(value))
         elif name in ("retired", "deprecated"):
             concepts[subject].retired = str(value).lower() not in ("false", "0")
         elif name in ("prefLabel", "altLabel", "definition", "label"):
@@ -77,6 +80,7 @@ def read_skos(content: Any, syntax: str) -> dict[str, Concept]:
         raise InputError("it holds no SKOS concepts. Give each topic the type skos:Concept and a prefLabel.")
     for key, concept in members.items():
         concept.parents = [parent for parent in concept.parents if parent not in groups]
+        concept.notation = notations.get(key, "")
         _label(concept, labels[key])
     return members
 

@@ -3,56 +3,38 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import partial
 from typing import Any
 
 import polars as pl
 
 from taxotopic.errors import InputError
-from taxotopic.tables.columns import Columns, Header, Places, column_key, first_of
 from taxotopic.tables.files import quoted
 from taxotopic.taxonomies.building import Entry, Paths, check_size
+from taxotopic.taxonomies.descriptions import merged, split_items, stated_fields
+from taxotopic.taxonomies.headers import ABOUT
 from taxotopic.taxonomies.languages import best_tag, is_in, warn_of_others
-from taxotopic.taxonomies.tree import STEP, name_key
+from taxotopic.taxonomies.names import STEP, name_key
 
-TITLES = ("title", "name", "label", "preflabel", "topic", "topic name", "category", "category name", "term")
-DESCRIPTIONS = ("description", "definition")
-SYNONYMS = ("synonyms", "keywords", "altlabel", "words")
-_IDS = ("id", "unique id", "topic id", "category id", "code", "NewsCode-QCode (flat)", "qcode", "uri")
-_LEVEL = re.compile(r"(?:level|tier|lvl|l|category|topic)(\d\d?)(?:/.*|name|title)?")
-_SUBLEVEL = re.compile(r"(?:main|((?:sub)*))(?:category|topic|theme)")
-_TAGGED = re.compile(r"(.+?)\s*(?:\(([a-z]{2}(?:-\w+)?)\)|@([a-z]{2}(?:-\w+)?))", re.IGNORECASE)
 _NOTHING = ("0", "-1", "-", "null", "none", "nan", "na", "n/a", "\\n", "root", "false", "no")
 
 Row = dict[str, Any]
 
 
-def taxonomy_columns(language: str | None) -> Columns:
-    remedy = "Add a header row that names a title column, or columns such as Level 1 and Level 2."
-    return Columns(partial(_pick, language), "column of titles", remedy)
-
-
 def read_rows(frame: pl.DataFrame, language: str | None) -> Iterable[Entry]:
     check_size(len(frame))
-    lists = [name for name, kind in frame.schema.items() if kind == pl.List]
-    frame = frame.with_columns(pl.col(name).list.join(STEP if name == "path" else ", ") for name in lists)
-    # Titles come in a column for each language that may serve, the best first.
-    tagged = [name for name in frame.columns if name.startswith("title@")]
-    rows = []
-    for number, row in enumerate(frame.fill_null("").iter_rows(named=True), 1):
-        if any(row.values()):
-            if tagged:
-                row["tag"] = next((name for name in tagged if row[name]), tagged[0]).removeprefix("title@")
-                row["title"], row["description"] = (
-                    row[f"title@{row['tag']}"],
-                    row.get(f"description@{row['tag']}"),
-                )
-            row["place"] = f"row {number}"
-            row["description"] = describe([row.get("synonyms") or ""], row.get("description") or "")
-            row["retired"] = row.get("retired", "").casefold() not in ("", *_NOTHING)
-            rows.append(row)
-    warn_of_others([row["tag"] for row in rows if tagged and not row["retired"]], language)
-    if "parent" in frame and ("title" in frame or tagged):
+    listing = [name for name in frame.columns if name.startswith(("synonyms", "exclusions"))]
+    joined = [name for name, kind in frame.schema.items() if kind == pl.List and name not in listing]
+    frame = frame.with_columns(pl.col(name).list.join(STEP if name == "path" else ", ") for name in joined)
+    rows = [
+        {name: cell or "" for name, cell in row.items()} | {"place": f"row {number}"}
+        for number, row in enumerate(frame.iter_rows(named=True), 1)
+        if any(row.values())
+    ]
+    for row in rows:
+        row["retired"] = row.get("retired", "").casefold() not in ("", *_NOTHING)
+    if tags := [name.removeprefix("title@") for name in frame.columns if name.startswith("title@")]:
+        _choose_language(rows, tags, language)
+    if "parent" in frame and ("title" in frame or tags):
         return _by_parent(rows)
     if levels := [name for name in frame.columns if name.startswith("level ")]:
         return _by_levels(rows, levels)
@@ -61,40 +43,38 @@ def read_rows(frame: pl.DataFrame, language: str | None) -> Iterable[Entry]:
     return _by_parent(rows)
 
 
-def describe(synonyms: Iterable[str], definition: str) -> str:
-    return "; ".join(filter(None, [", ".join(filter(None, synonyms)), definition]))
+def _choose_language(rows: list[Row], tags: list[str], language: str | None) -> None:
+    """Give each row its `labels`, and a title and words from the columns of the language that suits best.
+
+    A plain title column gives way only to a language that is asked for, and that it does not mostly
+    repeat: its differences from that language's column are then the user's edits.
+    """
+    wanted = [tag for tag in tags if language and is_in(tag, language)]
+    repeats = sum(any(row.get("title") == row[f"title@{tag}"] for tag in wanted) for row in rows)
+    keeps_titles = not wanted or repeats >= len(rows) / 2
+    chosen = []
+    for row in rows:
+        row["labels"] = {tag: row[f"title@{tag}"] for tag in tags if row[f"title@{tag}"]}
+        if row.get("title") and (keeps_titles or not row["labels"].keys() & wanted):
+            continue
+        tag = best_tag(row["labels"] or tags, language)
+        row["untranslated"], row["title"] = row.get("title"), row[f"title@{tag}"]
+        row.update({kind: cell for kind in ABOUT if (cell := row.get(f"{kind}@{tag}"))})
+        chosen += [tag] * (not row["retired"])
+    warn_of_others(chosen, language)
 
 
-def _pick(language: str | None, header: Header) -> Places:
-    places = first_of(
-        header, id=_IDS, retired=("retired", "retired date", "deprecated"), path=("path", "full path")
+def _described(entry: Entry, row: Row) -> Entry:
+    """The entry, with what the row says beside the topic's name and place."""
+    synonyms, exclusions = (
+        split_items(cell) if isinstance(cell, str) else filter(None, cell)
+        for cell in (row.get("synonyms", ""), row.get("exclusions", ""))
     )
-    keys = [column_key(name) for name in header]
-    levels = {int(found[1]): place for place, key in enumerate(keys) if (found := _LEVEL.fullmatch(key))}
-    if not levels and any(key.startswith("sub") and _SUBLEVEL.fullmatch(key) for key in keys):
-        levels = {key.count("sub"): place for place, key in enumerate(keys) if _SUBLEVEL.fullmatch(key)}
-    places |= {f"level {level}": levels[level] for level in sorted(levels)}
-    others = ["" if place in levels.values() else name for place, name in enumerate(header)]
-    places |= first_of(others, title=TITLES, description=DESCRIPTIONS, synonyms=SYNONYMS)
-    parents = [name for name, key in zip(header, keys, strict=True) if key.startswith(("parent", "broader"))]
-    places |= first_of(header, parent=["parent id", "parent", *parents])
-    if "title" not in places:
-        places |= _pick_languages(header, language)
-    return places if any(name.startswith(("title", "level", "path")) for name in places) else {}
-
-
-def _pick_languages(header: Header, language: str | None) -> Places:
-    """Columns such as "Name (de)" and "Definition (de)", in `language` and then in English."""
-    found: dict[str, Places] = {"title": {}, "description": {}}
-    for place, name in enumerate(header):
-        if tagged := _TAGGED.fullmatch(name.strip()[:200]):
-            kind = column_key(tagged[1])
-            if kind in TITLES or kind in DESCRIPTIONS:
-                found["title" if kind in TITLES else "description"][tagged[2] or tagged[3]] = place
-    if not found["title"]:
-        return {}
-    tags = [best_tag(found["title"], language), *(tag for tag in found["title"] if is_in(tag, "en"))]
-    return {f"{kind}@{tag}": found[kind][tag] for kind in found for tag in tags if tag in found[kind]}
+    entry.fields = merged(entry.fields, stated_fields(synonyms, row.get("definition", ""), exclusions))
+    entry.labels |= row.get("labels", {})
+    entry.notation = entry.notation or row.get("notation", "")
+    entry.retired = row["retired"]
+    return entry
 
 
 def _by_parent(rows: list[Row]) -> Iterator[Entry]:
@@ -103,7 +83,9 @@ def _by_parent(rows: list[Row]) -> Iterator[Entry]:
     named: dict[str, list[int]] = defaultdict(list)
     for position, row in enumerate(rows):
         path = row["parent"] + STEP + row["title"] if row.get("parent") else ""
-        for name in {name_key(name) for name in (row.get("id"), row["title"], path) if name}:
+        for name in {
+            name_key(name) for name in (row.get("id"), row["title"], row.get("untranslated"), path) if name
+        }:
             named[name].append(position)
     for position, row in enumerate(rows):
         parent = row.get("parent") or None
@@ -119,9 +101,8 @@ def _by_parent(rows: list[Row]) -> Iterator[Entry]:
                     f"{rows[found[0]]['place']} or in {rows[found[1]]['place']}. Name parents by id or path."
                 )
             parent = found[0] if found else None if parent.casefold() in _NOTHING else parent
-        yield Entry(
-            position, parent, row["title"], row["place"], row["description"], row.get("id"), row["retired"]
-        )
+        entry = Entry(position, parent, row["title"], row["place"], row.get("description", ""), row.get("id"))
+        yield _described(entry, row)
 
 
 def _by_levels(rows: list[Row], levels: list[str]) -> Iterable[Entry]:
@@ -154,6 +135,4 @@ def _by_paths(rows: list[Row]) -> Iterable[Entry]:
 
 
 def _add(paths: Paths, steps: list[str], row: Row) -> Entry:
-    entry = paths.add(steps, row["place"], row["description"], row.get("id"))
-    entry.retired = row["retired"]
-    return entry
+    return _described(paths.add(steps, row["place"], row.get("description", ""), row.get("id")), row)

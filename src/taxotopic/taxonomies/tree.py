@@ -1,18 +1,20 @@
 """The tree of topics."""
 
 from collections import defaultdict
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
-from unicodedata import normalize
 
 from taxotopic.errors import InputError
+from taxotopic.taxonomies.building import Entry, build
+from taxotopic.taxonomies.descriptions import Fields, split_descriptions, written_descriptions
+from taxotopic.taxonomies.names import STEP, name_key
+from taxotopic.taxonomies.outline import outline_line
+from taxotopic.taxonomies.reading import open_entries, saved_taxonomy
 
 if TYPE_CHECKING:
     import polars as pl
-
-STEP = " > "
 
 
 @dataclass(frozen=True, repr=False)
@@ -21,8 +23,13 @@ class Taxonomy:
 
     ids: tuple[str, ...]
     titles: tuple[str, ...]
-    descriptions: tuple[str, ...]
+    descriptions: tuple[str, ...]  # The synonyms, exclusions and definition on one line, for people.
     parents: tuple[int, ...]  # The position of each topic's parent; -1 at the top level.
+    synonyms: tuple[tuple[str, ...], ...]
+    definitions: tuple[str, ...]
+    exclusions: tuple[tuple[str, ...], ...]
+    labels: tuple[dict[str, str], ...] = field(hash=False)  # Titles by language tag, if there are several.
+    notations: tuple[str, ...]
 
     @classmethod
     def read(cls, source: Any, *, language: str | None = None, encoding: str | None = None) -> "Taxonomy":
@@ -32,9 +39,17 @@ class Taxonomy:
         """
         if isinstance(source, Taxonomy):
             return source
-        from taxotopic.taxonomies.reading import read_taxonomy
+        if (saved := saved_taxonomy(source)) is not None:
+            return cls.from_json(saved)
+        with open_entries(source, language, encoding) as entries:
+            if taxonomy := cls.of(entries):
+                return taxonomy
+            raise InputError("there are no topics. Write one title on each line, with subtopics indented.")
 
-        return read_taxonomy(source, language, encoding)
+    @classmethod
+    def of(cls, entries: Iterable[Entry]) -> Self:
+        """The tree of the topics that a reader found."""
+        return cls.from_json(build(entries))
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -97,24 +112,71 @@ class Taxonomy:
         raise InputError(f"The taxonomy has no topic {name!r}. {hint or 'Give an id, a path or a title.'}")
 
     def to_frame(self) -> "pl.DataFrame":
+        """A table that reads back as the same taxonomy. Notations and labels get columns if there are any."""
         import polars as pl
 
-        parents = [self.ids[parent] if parent >= 0 else None for parent in self.parents]
-        columns = {"id": self.ids, "parent": parents, "title": self.titles, "description": self.descriptions}
+        columns: dict[str, Any] = {
+            "id": self.ids,
+            "parent": [self.ids[parent] if parent >= 0 else None for parent in self.parents],
+            "title": self.titles,
+            "description": self._written_descriptions(),
+        }
+        if any(self.notations):
+            columns["notation"] = self.notations
+        for tag in sorted({tag for labels in self.labels for tag in labels}):
+            columns[f"title ({tag})"] = [labels.get(tag) for labels in self.labels]
         return pl.DataFrame(columns, schema=dict.fromkeys(columns, pl.String))
 
     def to_json(self) -> dict[str, list[Any]]:
-        return {name: list(getattr(self, name)) for name in self.__dataclass_fields__}
+        """The taxonomy as a model saves it, from format 2 on."""
+        return {
+            "ids": list(self.ids),
+            "titles": list(self.titles),
+            "descriptions": list(self.descriptions),
+            "parents": list(self.parents),
+            "synonyms": list(map(list, self.synonyms)),
+            "definitions": list(self.definitions),
+            "exclusions": list(map(list, self.exclusions)),
+            "labels": list(map(dict, self.labels)),
+            "notations": list(self.notations),
+        }
 
     @classmethod
-    def from_json(cls, content: Mapping[str, list[Any]]) -> Self:
-        return cls(*(tuple(content[name]) for name in cls.__dataclass_fields__))
+    def from_json(cls, data: Mapping[str, list[Any]]) -> Self:
+        """Read what `to_json` gave, in this release or an earlier one."""
+        if "synonyms" not in data:
+            return cls.from_format_1(data)
+        return cls(
+            ids=tuple(data["ids"]),
+            titles=tuple(data["titles"]),
+            descriptions=tuple(data["descriptions"]),
+            parents=tuple(data["parents"]),
+            synonyms=tuple(map(tuple, data["synonyms"])),
+            definitions=tuple(data["definitions"]),
+            exclusions=tuple(map(tuple, data["exclusions"])),
+            labels=tuple(map(dict, data["labels"])),
+            notations=tuple(data["notations"]),
+        )
+
+    @classmethod
+    def from_format_1(cls, data: Mapping[str, list[Any]]) -> Self:
+        """Format 1 held only descriptions. They stay as saved, since they order its arrays."""
+        fields = split_descriptions(data["descriptions"])
+        return cls(
+            ids=tuple(data["ids"]),
+            titles=tuple(data["titles"]),
+            descriptions=tuple(data["descriptions"]),
+            parents=tuple(data["parents"]),
+            synonyms=tuple(each.synonyms for each in fields),
+            definitions=tuple(each.definition for each in fields),
+            exclusions=tuple(each.exclusions for each in fields),
+            labels=tuple({} for _ in fields),
+            notations=("",) * len(fields),
+        )
 
     def __str__(self) -> str:
         """The outline, which reads back as the same tree."""
-        from taxotopic.taxonomies.outline import outline_line
-
-        return "\n".join(map(outline_line, self.depths, self.titles, self.descriptions))
+        return "\n".join(map(outline_line, self.depths, self.titles, self._written_descriptions()))
 
     def __repr__(self) -> str:
         return f"<Taxonomy: {self.summary()}>"
@@ -122,6 +184,10 @@ class Taxonomy:
     def summary(self) -> str:
         depth = max(self.depths, default=0)
         return f"{len(self):,} topics, {self.parents.count(-1):,} at the top level, depth {depth}"
+
+    def _written_descriptions(self) -> list[str]:
+        fields = list(map(Fields, self.synonyms, self.definitions, self.exclusions))
+        return written_descriptions(self.descriptions, fields)
 
     def _describe(self, topic: int) -> str:
         path, topic_id = self.paths[topic], self.ids[topic]
@@ -136,8 +202,3 @@ class Taxonomy:
                 lookup[name_key(name)].append(topic)
             lookups.append(dict(lookup))
         return lookups
-
-
-def name_key(name: str) -> str:
-    """What is left of a name without its letter case, spacing and Unicode form."""
-    return " ".join(normalize("NFC", name).casefold().replace(">", " > ").split())

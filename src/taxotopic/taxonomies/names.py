@@ -1,0 +1,17 @@
+"""How topics' names are written and compared."""
+
+import re
+from unicodedata import normalize
+
+STEP = " > "
+# Colour codes, control characters, zero-width spaces and halves of surrogate pairs.
+_UNSEEN = re.compile("\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x7f\u200b\ufeff\ud800-\udfff]")
+
+
+def name_key(name: str) -> str:
+    """What is left of a name without its letter case, spacing and Unicode form."""
+    return " ".join(normalize("NFC", name).casefold().replace(">", " > ").split())
+
+
+def one_line(text: str) -> str:
+    return " ".join(normalize("NFC", _UNSEEN.sub("", text)).split())
