@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack
@@ -11,6 +12,7 @@ from taxotopic.errors import InputError, log
 from taxotopic.shards import Collection, Shard, cut_shards
 from taxotopic.tables import Reading, read_documents
 from taxotopic.text import Analyser
+from taxotopic.text.detection import main_language
 from taxotopic.workers import Workers
 
 if TYPE_CHECKING:
@@ -30,6 +32,13 @@ class ReadingOptions(TypedDict, total=False):
     date: str | None
     date_format: str | None
     encoding: str | None
+
+
+@dataclass(frozen=True)
+class _Begun:
+    """Documents whose reading has begun, since a pipe or an iterator cannot be read twice."""
+
+    batches: Iterator["pl.DataFrame"]
 
 
 class Corpus:
@@ -92,18 +101,48 @@ def index(
     """
     with storage.writing(output, "corpus") as folder, Workers(threads, cluster, quiet) as workers:
         appending = append and storage.kind_of(folder) is not None
-        earlier = Collection.open(folder) if appending else Collection(analyser_for(docs, language), [])
-        _check_language(earlier, language)
+        if appending:
+            earlier = Collection.open(folder)
+            _check_language(earlier, language)
+        else:
+            docs, analyser = with_analyser(docs, language, reading, dates=True)
+            earlier = Collection(analyser, [])
         shards = stream(docs, earlier.analyser, reading, dates=True, first_row=len(earlier) + 1)
         collection = Collection.write(shards, earlier, folder, workers)
     log.info(f"Indexed {len(collection) - len(earlier):,} documents; {output} holds {len(collection):,}.")
     return Corpus(collection)
 
 
-def analyser_for(docs: Documents, language: str | None) -> Analyser:
-    """The analyser of `language`. Without one, a corpus's own, or else English."""
-    analysed = _analysed(docs)
-    return analysed.analyser if analysed is not None and language is None else Analyser.of(language)
+def with_analyser(
+    docs: Documents | None, language: str | None, reading: ReadingOptions, *, dates: bool = False
+) -> tuple[Documents, Analyser]:
+    """The documents, and the analyser of `language`, else a corpus's own, else that of their main language.
+
+    Finding the language reads the first shard. So hand the documents that are returned, not those that
+    were given, to `stream` or `collect`, once, with the same `reading` and `dates`.
+    """
+    _check_options(reading)
+    if docs is None or language is not None:
+        return docs, Analyser.of(language)
+    if (analysed := _analysed(docs)) is not None:
+        return docs, analysed.analyser
+    batches = read_documents(docs, Reading(**reading), dates=dates)
+    seen: list[pl.DataFrame] = []
+
+    def remembered() -> Iterator["pl.DataFrame"]:
+        for batch in batches:
+            seen.append(batch)
+            yield batch
+
+    def from_the_start() -> Iterator["pl.DataFrame"]:
+        while seen:
+            yield seen.pop(0)
+        yield from batches
+
+    # A shard's limits depend on the documents alone, where those of a batch depend on the file's format.
+    first = next(cut_shards(remembered(), Analyser()), None)
+    found = None if first is None else main_language(first.text_column)
+    return _Begun(from_the_start()), Analyser.of(found)
 
 
 def stream(
@@ -114,6 +153,8 @@ def stream(
     if (analysed := _analysed(docs)) is not None:
         _check_language(analysed, analyser.language)
         return iter(analysed)
+    if isinstance(docs, _Begun):
+        return cut_shards(docs.batches, analyser)
     return cut_shards(read_documents(docs, Reading(**reading), dates=dates, first_row=first_row), analyser)
 
 
@@ -130,7 +171,7 @@ def collect(
     _check_options(reading)
     collection = _analysed(docs)
     if collection is None:
-        analyser = Analyser.of(language)
+        docs, analyser = with_analyser(docs, language, reading, dates=dates)
         collection = Collection.hold(stream(docs, analyser, reading, dates=dates), analyser, workers, near)
         collection.check_words()
     _check_language(collection, language)

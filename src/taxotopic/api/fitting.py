@@ -10,7 +10,7 @@ import polars as pl
 from scipy.sparse import csr_array
 
 from taxotopic import storage
-from taxotopic.api.corpora import Documents, ReadingOptions, analyser_for, collect, stream
+from taxotopic.api.corpora import Documents, ReadingOptions, collect, stream, with_analyser
 from taxotopic.api.models import Model
 from taxotopic.errors import InputError, check_choice, check_count, log
 from taxotopic.forks import check_not_forked
@@ -62,7 +62,7 @@ def fit(
         raise InputError("The thesis's method uses no encoder. Leave out --encoder or --method.")
     if output is not None:
         storage.check_target(output, "model")
-    analyser, encoding = analyser_for(docs, language), reading.get("encoding")
+    (docs, analyser), encoding = with_analyser(docs, language, reading), reading.get("encoding")
     tree = Tree(Taxonomy.read(taxonomy, language=analyser.language, encoding=encoding))
     labelled = None if examples is None else _read_examples(examples, tree, analyser, encoding)
     loaded = None if encoder is None else Encoder(encoder)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from taxotopic import storage
-from taxotopic.api.corpora import Corpus, Documents, ReadingOptions, analyser_for, collect
+from taxotopic.api.corpora import Corpus, Documents, ReadingOptions, collect, with_analyser
 from taxotopic.api.fitting import fit
 from taxotopic.api.models import Model
 from taxotopic.api.reports import period_for, write_report
@@ -52,10 +52,10 @@ def run(
     storage.check_target(folder / "model", "model")
     for name in _FILES:
         check_replaceable(folder / name)
-    language = analyser_for(docs, language).language
-    tree = Taxonomy.read(taxonomy, language=language, encoding=reading.get("encoding"))
+    docs, analyser = with_analyser(docs, language, reading, dates=True)
+    tree = Taxonomy.read(taxonomy, language=analyser.language, encoding=reading.get("encoding"))
     with Workers(threads, cluster, quiet) as workers, _staging(folder) as stage:
-        collection = collect(docs, language, reading, workers, dates=True, near=stage)
+        collection = collect(docs, analyser.language, reading, workers, dates=True, near=stage)
         sources = {
             "examples": examples,
             "reference": reference,

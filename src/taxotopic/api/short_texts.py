@@ -22,6 +22,7 @@ from taxotopic.shorttext.people import find_people
 from taxotopic.shorttext.records import read_records
 from taxotopic.storage import PathLike
 from taxotopic.text import Analyser
+from taxotopic.text.detection import main_language
 from taxotopic.workers import Workers
 
 GREATEST_SCALE = 1000
@@ -138,8 +139,9 @@ def authors(
     """`id author`: which records of a table or a BibTeX file are by the same person."""
     check_destination(output)
     model = None if lda is None else text_model(lda)
-    analyser = Analyser.of(_language(model, language))
+    language = _language(model, language)
     table = read_records(records, encoding)
+    analyser = Analyser.of(language or main_language(table["title"]))
     with Workers(threads, quiet=quiet) as workers:
         people = pl.DataFrame({"id": table["id"], "author": find_people(table, analyser, model, workers)})
     log.info(f"Found {people['author'].n_unique():,} people in {len(people):,} records.")

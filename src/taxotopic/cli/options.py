@@ -92,7 +92,10 @@ Encoding = Annotated[
 ]
 Language = Annotated[
     str | None,
-    Option(help="The texts' language as an ISO 639-1 code. Default: en.", rich_help_panel=_READING),
+    Option(
+        help="The texts' language as an ISO 639-1 code. Default: found from the texts.",
+        rich_help_panel=_READING,
+    ),
 ]
 
 Seed = Annotated[int, Option(help="The same seed gives the same result.", rich_help_panel=_RUNNING)]
