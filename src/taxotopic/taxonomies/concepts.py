@@ -24,7 +24,7 @@ def concept_entries(concepts: Mapping[str, Concept], language: str | None) -> It
     """A concept with several parents goes under the first that the file names."""
     chosen, shared, untitled = [], [], []
     for key, concept in concepts.items():
-        parents = list(dict.fromkeys(concept.parents))
+        parents = [parent for parent in dict.fromkeys(concept.parents) if parent != key]
         known = [parent for parent in parents if parent in concepts]
         live = [parent for parent in known if not concepts[parent].retired]
         parent = next(iter(live or known or parents), None)

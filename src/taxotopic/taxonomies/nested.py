@@ -103,6 +103,13 @@ def _entry(entry: Entry, fields: dict[str, Any]) -> Entry:
     return entry
 
 
+def with_label_columns(row: Mapping[Any, Any]) -> Mapping[Any, Any]:
+    """The record with its `labels` spread over keys such as "title (de)", as a table has them."""
+    if not _are_labels(labels := row.get("labels")):
+        return row
+    return {**row, **{f"title ({tag})": label for tag, label in labels.items()}}
+
+
 def _are_labels(value: Any) -> TypeGuard[Mapping[str, str]]:
     """Whether this maps language tags to titles. Otherwise "labels" may be the title of a subtopic."""
     return isinstance(value, Mapping) and all(

@@ -6,18 +6,20 @@ from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
-from taxotopic.errors import InputError
+from taxotopic.errors import InputError, log
 from taxotopic.tables.files import quoted
 from taxotopic.taxonomies.building import MOST_TOPICS, Entry, Paths, check_size
+from taxotopic.taxonomies.headerless import URI
+from taxotopic.taxonomies.markers import BULLET, NUMBER, nest_by_markers, split_markers
 
 # A backslash makes the next mark plain. The colons of "10:30" and "http://" are plain as they are.
 _COLON = re.compile(r"\\[\\:：]|(?<=\d):(?=\d)|://|([:：])")
 _ARROW = re.compile(r"\\[\\>]|(>)")
-_ESCAPED = re.compile(r"\\([\\:：>#*+•◦▪·–.)-])")
-_BULLET = re.compile(r"[-*+•◦▪·–]\s+")
+_ESCAPED = re.compile(r"\\([\\:：>#*+•◦▪·–—│├└─.)-])")
 _COMMENT = re.compile(r"#+(\s|$)")
-_NUMBER = re.compile(r"(\d+(?:\.\d+)*[.)]|\d+(?:\.\d+)+|[a-zA-Z][.)])\s+")
-_ID = re.compile(r"(\d+) - ")
+_WITH_ID = re.compile(r"([^\s>]+|<\S+>)(?:\s*:\s|\s+[-=|]\s|\s*\t)\s*(\S.*)")
+_NUMBERED = re.compile(r"\d+ - ")
+_BRANCHES = str.maketrans("│├└─", "    ")  # A drawn tree's lines are its indents.
 
 
 class _Line(NamedTuple):
@@ -29,22 +31,28 @@ class _Line(NamedTuple):
 def read_outline(written: Iterable[str], *, markdown: bool = False) -> Iterable[Entry]:
     lines = list(islice(_lines(written, markdown), MOST_TOPICS + 1))
     check_size(len(lines))
-    lines = _unnumbered(lines)
-    flat = len({line.indent for line in lines}) == 1
-    if flat and any(len(split_path(_split(line.text, _COLON)[0])) > 1 for line in lines):
-        return _read_paths(lines)
+    markers, texts = split_markers([line.text for line in lines])
+    lines = [line._replace(text=text) for line, text in zip(lines, texts, strict=True)]
+    if len({line.indent for line in lines}) == 1:
+        ids, texts = _split_ids(texts)
+        if any(ids) or any(map(_is_path, texts)):
+            return _read_paths(lines, ids, texts)
+    indented = _parents(lines)
+    parents = nest_by_markers(indented, markers)
+    if moved := [line for line, one, other in zip(lines, indented, parents, strict=True) if one != other]:
+        log.info(f"Bullets or numbers show levels here: {quoted(moved[0].text)} is read as a subtopic.")
     return [
         Entry(position, parent, title, line.place, description)
-        for position, (line, parent) in enumerate(zip(lines, _parents(lines), strict=True))
+        for position, (line, parent) in enumerate(zip(lines, parents, strict=True))
         for title, description in [split_description(line.text)]
     ]
 
 
 def outline_line(depth: int, title: str, description: str) -> str:
     title = re.sub(r"[\\:：>]", r"\\\g<0>", title)
-    if _BULLET.match(title) or _COMMENT.match(title):
+    if BULLET.match(title) or _COMMENT.match(title) or title[0] in "│├└─":
         title = "\\" + title
-    elif _NUMBER.match(title):
+    elif NUMBER.match(title):
         title = re.sub(r"[.)]", r"\\\g<0>", title, count=1)
     return "  " * (depth - 1) + title + (f": {description}" if description else "")
 
@@ -67,41 +75,41 @@ def _lines(written: Iterable[str], markdown: bool) -> Iterator[_Line]:
     heading = 0
     for number, line in enumerate(written, 1):
         line = line.lstrip("\ufeff").rstrip("\x1a").rstrip()
-        text = line.lstrip()
-        indent = line[: len(line) - len(text)].replace("\u3000", "  ").replace("\f", "")
+        text = line[len(line) - len(line.translate(_BRANCHES).lstrip()) :]
+        indent = line[: len(line) - len(text)].translate(_BRANCHES).replace("\u3000", "  ").replace("\f", "")
         if not text.strip(",;") or text.startswith("```") or (len(text) > 2 and not text.strip("-=_*")):
             continue
         if not _COMMENT.match(text):
-            bullet = _BULLET.match(text)
-            yield _Line(f"line {number}", " " * 4 * heading + indent, text[bullet.end() if bullet else 0 :])
+            yield _Line(f"line {number}", " " * 4 * heading + indent, text)
         elif markdown and text.strip("#"):
             heading = len(text) - len(text.lstrip("#"))
             yield _Line(f"line {number}", " " * 4 * (heading - 1), text.lstrip("#").strip())
 
 
-def _unnumbered(lines: list[_Line]) -> list[_Line]:
-    """Without list numbers, if every line has one. With no indents, 1.2 is one level below 1."""
-    dotted = [_NUMBER.match(line.text) for line in lines]
-    numbers = [found or re.match(r"(\d+)\s+", line.text) for line, found in zip(lines, dotted, strict=True)]
-    labels = [number[1].rstrip(".)") for number in numbers if number]
-    if (
-        len(labels) < max(len(lines), 2)
-        or not any(dotted)
-        or labels[0] not in ("0", "1", "01", "a", "A", "I")
+def _is_path(text: str) -> bool:
+    return len(split_path(_split(text, _COLON)[0])) > 1
+
+
+def _split_ids(texts: list[str]) -> tuple[list[str | None], list[str]]:
+    """Each line's id and the rest, if every line starts with one.
+
+    `Sport: soccer` has the shape of `ap: Pets`. So the starts must be URIs, or numbers before paths, or
+    stand before paths that continue other lines.
+    """
+    pairs = [found.groups() for text in texts if (found := _WITH_ID.fullmatch(text))]
+    rests = [rest for _, rest in pairs]
+    if len(pairs) == len(texts) and (
+        all(URI.fullmatch(start) for start, _ in pairs)
+        or (all(map(_NUMBERED.match, texts)) and any(map(_is_path, rests)))
+        or not set(rests).isdisjoint(rest.rpartition(">")[0].strip() for rest in rests)
     ):
-        return lines
-    flat = len({line.indent for line in lines}) == 1
-    return [
-        _Line(line.place, "  " * label.count(".") if flat else line.indent, line.text.split(None, 1)[1])
-        for line, label in zip(lines, labels, strict=True)
-    ]
+        return [start.strip("<>") for start, _ in pairs], rests
+    return [None] * len(texts), texts
 
 
-def _read_paths(lines: list[_Line]) -> Iterable[Entry]:
-    with_ids = all(_ID.match(line.text) for line in lines)
+def _read_paths(lines: list[_Line], ids: list[str | None], texts: list[str]) -> Iterable[Entry]:
     paths = Paths()
-    for line in lines:
-        topic_id, text = line.text.split(" - ", 1) if with_ids else (None, line.text)
+    for line, topic_id, text in zip(lines, ids, texts, strict=True):
         path, *description = _split(text, _COLON, 1)
         paths.add(split_path(path), line.place, "".join(description), topic_id)
     return paths.entries.values()

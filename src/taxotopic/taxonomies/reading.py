@@ -1,25 +1,36 @@
 """Telling which format a taxonomy is in."""
 
-import csv
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+import polars as pl
+
 from taxotopic.errors import InputError, log
 from taxotopic.storage import model_folder, read_manifest
-from taxotopic.tables.columns import MissingColumnError
+from taxotopic.tables.columns import Columns, Header, MissingColumnError, Places
 from taxotopic.tables.files import File, find_file, naming, quoted
 from taxotopic.tables.records import parse_json
 from taxotopic.tables.small import cleaned, read_whole
 from taxotopic.tables.sources import format_of, is_table, read_memory
 from taxotopic.taxonomies.building import MOST_FILE_BYTES, Entry
 from taxotopic.taxonomies.concepts import concept_entries
+from taxotopic.taxonomies.headerless import ids_and_titles, only_column
 from taxotopic.taxonomies.headers import ABOUT, COLUMNS, TITLES
 from taxotopic.taxonomies.iptc import read_iptc_json, read_newsml
-from taxotopic.taxonomies.nested import fields_of, list_of_topics, parse_yaml, read_nested, unique_keys
+from taxotopic.taxonomies.nested import (
+    fields_of,
+    list_of_topics,
+    parse_yaml,
+    read_nested,
+    unique_keys,
+    with_label_columns,
+)
 from taxotopic.taxonomies.outline import read_outline
 from taxotopic.taxonomies.tabular import read_rows
 
@@ -58,7 +69,29 @@ def _from_memory(source: Any, language: str | None) -> Iterable[Entry]:
             return read_outline(source)
     if isinstance(source, Mapping | list) and not _is_flat_table(source):
         return read_nested(source)
-    return read_rows(cleaned(read_memory(source, COLUMNS)), language)
+    if isinstance(source, list):
+        source = list(map(with_label_columns, source))
+    return _from_table(lambda columns: cleaned(read_memory(source, columns)), language)
+
+
+def _from_table(read: Callable[[Columns], pl.DataFrame], language: str | None) -> Iterable[Entry]:
+    """If the table comes out flat, name the columns that were not read, since one may hold its levels."""
+    unread: dict[frozenset[str], list[str]] = {}
+
+    def pick(header: Header) -> Places:
+        places = COLUMNS.pick(header)
+        others = [name for place, name in enumerate(header) if name.strip() and place not in places.values()]
+        unread.setdefault(frozenset(places), others)
+        return places
+
+    frame = read(replace(COLUMNS, pick=pick))
+    entries = list(read_rows(frame, language))
+    if (names := unread.get(frozenset(frame.columns))) and all(entry.parent is None for entry in entries):
+        log.warning(
+            f"The taxonomy is flat, and these columns are not read: {', '.join(map(quoted, names[:8]))}. "
+            "If one holds broader topics, name it Level 1."
+        )
+    return entries
 
 
 def _is_flat_table(content: Mapping[Any, Any] | list[Any]) -> bool:
@@ -73,19 +106,16 @@ def _is_flat_table(content: Mapping[Any, Any] | list[Any]) -> bool:
         return False  # Rows share a column; here the keys are titles.
     cells = [cell for row in content for cell in row.values()]
     inner = (item for cell in cells if isinstance(cell, list | tuple) for item in cell)
-    names = list({str(name) for row in content for name in row})
-    stated = COLUMNS.pick(list(fields_of(dict.fromkeys(names)))).keys() - {"title", "id", *ABOUT}
-    return (
-        bool(stated)
-        and not any(isinstance(item, Mapping) for item in [*cells, *inner])
-        and "children" not in names
-    )
+    names = list({str(name).strip().casefold() for row in content for name in row})
+    stated = COLUMNS.pick(names).keys() - {"title", "id", *ABOUT}
+    has_records = any(isinstance(item, Mapping) for item in [*cells, *inner])
+    return bool(stated) and "children" not in names and ("parent" in stated or not has_records)
 
 
 def _from_file(file: File, language: str | None) -> Iterable[Entry]:
     kind = format_of(file)
     if kind in ("parquet", "workbook") or file.suffix in (".jsonl", ".ndjson"):
-        return read_rows(read_whole(file, COLUMNS), language)
+        return _from_table(partial(read_whole, file), language)
     if file.suffix in (".xml", ".rdf", ".owl", ".skos") or re.match(rb"\W*<(\?xml|rdf:)", file.start()):
         return _from_xml(file, language)
     text = file.text(MOST_FILE_BYTES)
@@ -98,27 +128,24 @@ def _from_file(file: File, language: str | None) -> Iterable[Entry]:
     if kind == "json" or file.suffix == ".jsonld":
         return _from_json(text, language)
     lines = file.lines(MOST_FILE_BYTES)
+    if (frame := ids_and_titles(lines, numbers=kind == "delimited")) is not None:
+        log.info("%s has no header, so its columns are read as ids and titles.", file.name)
+        return read_rows(frame, language)
     if kind == "delimited":
+        titles = only_column(lines)
+        if titles and COLUMNS.pick(titles[:1]) and any(re.match(r" {2,}\S", title) for title in titles):
+            return read_outline(["", *titles[1:]])
         try:
-            return read_rows(read_whole(file, COLUMNS), language)
+            return _from_table(partial(read_whole, file), language)
         except MissingColumnError:
-            if (titles := _only_column(lines)) is None:
+            if titles is None:
                 raise
             log.info("%s has no header, so each line is read as a topic.", file.name)
             return read_outline(titles)
     first = next(filter(str.strip, lines), "")
     if any(len(COLUMNS.pick(first.replace('"', "").split(mark))) > 1 for mark in "\t,;"):
-        return read_rows(read_whole(file, COLUMNS), language)
+        return _from_table(partial(read_whole, file), language)
     return read_outline(lines, markdown=file.suffix in (".md", ".markdown"))
-
-
-def _only_column(lines: list[str]) -> list[str] | None:
-    """The cells of a table that has one column; None if it has more."""
-    for separator in ";\t,":
-        rows = list(csv.reader(lines, delimiter=separator))
-        if any("".join(row[1:]).strip() for row in rows):
-            return None
-    return ["".join(row) for row in rows]
 
 
 def _from_json(text: str, language: str | None) -> Iterable[Entry]:

@@ -2,17 +2,19 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from typing import Any
 
 import polars as pl
 
-from taxotopic.errors import InputError
+from taxotopic.errors import InputError, log
 from taxotopic.tables.files import quoted
 from taxotopic.taxonomies.building import Entry, Paths, check_size
+from taxotopic.taxonomies.codes import parents_by_code
 from taxotopic.taxonomies.descriptions import merged, split_items, stated_fields
 from taxotopic.taxonomies.headers import ABOUT
 from taxotopic.taxonomies.languages import best_tag, is_in, warn_of_others
+from taxotopic.taxonomies.markers import BULLET, nest_by_markers, split_markers
 from taxotopic.taxonomies.names import STEP, name_key
 
 _NOTHING = ("0", "-1", "-", "null", "none", "nan", "na", "n/a", "\\n", "root", "false", "no")
@@ -34,13 +36,31 @@ def read_rows(frame: pl.DataFrame, language: str | None) -> Iterable[Entry]:
         row["retired"] = row.get("retired", "").casefold() not in ("", *_NOTHING)
     if tags := [name.removeprefix("title@") for name in frame.columns if name.startswith("title@")]:
         _choose_language(rows, tags, language)
-    if "parent" in frame and ("title" in frame or tags):
-        return _by_parent(rows)
-    if levels := [name for name in frame.columns if name.startswith("level ")]:
+    if "synonyms" in frame:
+        _take_definitions(rows)
+    levels = [name for name in frame.columns if name.startswith("level ")]
+    if "parent" in frame and ("title" in frame or tags or any(row["parent"] for row in rows)):
+        return _by_parent(rows, levels)
+    if levels:
         return _by_levels(rows, levels)
     if "path" in frame or any(STEP in row["title"] for row in rows):
         return _by_paths(rows)
-    return _by_parent(rows)
+    for group in ("group before", "group after"):
+        if group in frame and not _are_ids([row[group] for row in rows]):
+            return _by_group(rows, group)
+    return _by_marks(rows)
+
+
+def _take_definitions(rows: list[Row]) -> None:
+    """Beside a column of synonyms, a description in whole sentences is all definition."""
+    for row in rows:
+        text = row.get("description", "")
+        if text[:1].isupper() and re.search(r"\w\w\.(\s+[A-Z]|$)", text) and not row.get("definition"):
+            row["definition"] = row.pop("description")
+
+
+def _are_ids(cells: list[str]) -> bool:
+    return len(set(cells)) == len(cells) and all(re.search(r"[\d_.]", cell) for cell in cells)
 
 
 def _choose_language(rows: list[Row], tags: list[str], language: str | None) -> None:
@@ -77,8 +97,17 @@ def _described(entry: Entry, row: Row) -> Entry:
     return entry
 
 
-def _by_parent(rows: list[Row]) -> Iterator[Entry]:
-    """A parent is named by its id, or else by its title or path."""
+def _by_parent(rows: list[Row], levels: list[str]) -> Iterator[Entry]:
+    """A parent is named by its id, or else by its title or path.
+
+    A topic that names itself is at the top level, unless its `levels` show an ancestor.
+    """
+    steps = [
+        tuple(filter(None, map(row.get, levels))) or tuple(row.get("path", "").split(">")) for row in rows
+    ]
+    by_steps = {each: position for position, each in enumerate(steps)}
+    for row, each in zip(rows, steps, strict=True):
+        row.setdefault("title", each[-1])
     exact = {row["id"]: position for position, row in enumerate(rows) if row.get("id")}
     named: dict[str, list[int]] = defaultdict(list)
     for position, row in enumerate(rows):
@@ -100,9 +129,48 @@ def _by_parent(rows: list[Row]) -> Iterator[Entry]:
                     f"the parent {quoted(parent)} in {row['place']} may be the topic in "
                     f"{rows[found[0]]['place']} or in {rows[found[1]]['place']}. Name parents by id or path."
                 )
+            found = found or named.get(name_key(parent), [])
             parent = found[0] if found else None if parent.casefold() in _NOTHING else parent
-        entry = Entry(position, parent, row["title"], row["place"], row.get("description", ""), row.get("id"))
-        yield _described(entry, row)
+        if parent == position:
+            ancestors = (steps[position][:end] for end in reversed(range(1, len(steps[position]))))
+            parent = next((by_steps[each] for each in ancestors if each in by_steps), None)
+        yield _entry(position, parent, row)
+
+
+def _by_marks(rows: list[Row]) -> list[Entry]:
+    """With no column for the tree, bullets before some titles may show one, or else the notations."""
+    parents: list[int | None] = [None] * len(rows)
+    if any(BULLET.match(row["title"]) for row in rows):
+        markers, titles = split_markers([row["title"] for row in rows])
+        parents = nest_by_markers(parents, markers)
+        rows = [row | {"title": title} for row, title in zip(rows, titles, strict=True)]
+    elif coded := parents_by_code([row.get("notation", "") for row in rows]):
+        log.info(
+            "Each topic goes under the one whose code starts its own. An empty parent column stops that."
+        )
+        parents = coded
+    return [
+        _entry(position, parent, row)
+        for position, (parent, row) in enumerate(zip(parents, rows, strict=True))
+    ]
+
+
+def _entry(position: int, parent: Hashable | None, row: Row) -> Entry:
+    entry = Entry(position, parent, row["title"], row["place"], row.get("description", ""), row.get("id"))
+    return _described(entry, row)
+
+
+def _by_group(rows: list[Row], column: str) -> Iterable[Entry]:
+    """Left of the titles, an empty cell repeats the one above, unless the title is itself a group."""
+    groups = {name_key(row[column]) for row in rows}
+    paths, group = Paths(), ""
+    for row in rows:
+        title = name_key(row["title"])
+        if row[column] or column == "group after" or title in groups:
+            group = row[column]
+        steps = [group] if title == name_key(group) else [group, row["title"]]
+        _add(paths, list(filter(None, steps)) or [""], row)
+    return paths.entries.values()
 
 
 def _by_levels(rows: list[Row], levels: list[str]) -> Iterable[Entry]:

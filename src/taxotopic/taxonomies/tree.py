@@ -88,7 +88,10 @@ class Taxonomy:
         return tuple(ends)
 
     def matches(self, name: str) -> list[int]:
-        """The topics that `name` may mean. An exact id goes first, then an id, path or title in any case."""
+        """The topics that `name` may mean.
+
+        An exact id goes first, then an id, path, title or notation in any case.
+        """
         exact, *folded = self._lookups
         if name in exact:
             return exact[name]
@@ -196,9 +199,10 @@ class Taxonomy:
     @cached_property
     def _lookups(self) -> list[dict[str, list[int]]]:
         lookups = [{topic_id: [topic] for topic, topic_id in enumerate(self.ids)}]
-        for names in (self.ids, self.paths, self.titles):
+        for names in (self.ids, self.paths, self.titles, self.notations):
             lookup = defaultdict(list)
             for topic, name in enumerate(names):
-                lookup[name_key(name)].append(topic)
+                if name:
+                    lookup[name_key(name)].append(topic)
             lookups.append(dict(lookup))
         return lookups
