@@ -25,6 +25,7 @@ def read(folder, name, content, **options):
         ("a.txt", "f : Fruit\nf-1 : Fruit > Apples\nf-2 : Fruit > Pears\nn-1 : Nuts > Almonds"),
         ("a.csv", "id,name\n1,Fruit\n2,- Apples\n3,- Pears\n4,Nuts\n5,- Almonds"),
         ("a.csv", "Topic\nFruit\n  Apples\n  Pears\nNuts\n  Almonds"),
+        ("a.csv", "```\nTopic\nFruit > Apples\nFruit > Pears\nNuts > Almonds\n```"),
         ("a.csv", "Category,Topic\nFruit,Apples\nFruit,Pears\nNuts,Almonds"),
         ("a.csv", "Topic,Theme\nApples,Fruit\nPears,Fruit\nAlmonds,Nuts"),
         ("a.csv", "Group,Label\nFruit,Apples\n,Pears\nNuts,Almonds"),
@@ -61,21 +62,21 @@ def test_annifs_tsv(tmp_path, name):
 
 
 def test_annifs_csv(tmp_path):
-    tree = read(tmp_path, "a.csv", "uri,notation,label_en,label_fi\nx:1,63,apples,omenat", language="fi")
+    tree = read(tmp_path, "a.csv", "uri,notation,LABEL_EN,label_fi\nx:1,63,apples,omenat", language="fi")
     assert (tree.ids, tree.titles, tree.notations) == (("x:1",), ("omenat",), ("63",))
     assert tree.labels == ({"en": "apples", "fi": "omenat"},)
 
 
 def test_esco(tmp_path):
     content = """conceptType,conceptUri,code,preferredLabel,altLabels,description
-Group,x:6,6,Growers,"farmer, fruit\norchardist","Growers plant, prune; and sell what their trees bear."
+Group,x:6,6,Growers,"farmer, fruit\norchardist\ngrower","Growers plant, prune; and sell what trees bear."
 Group,x:61,61,Cider makers,,
 Group,x:611,611,Cider makers,,
 """
     tree = read(tmp_path, "a.csv", content)
     assert (tree.ids, tree.parents, tree.find("611")) == (("x:6", "x:61", "x:611"), (-1, 0, 1), 2)
-    assert tree.synonyms[0] == ("farmer, fruit", "orchardist")
-    assert tree.definitions[0] == "Growers plant, prune; and sell what their trees bear."
+    assert tree.synonyms[0] == ("farmer, fruit", "orchardist", "grower")
+    assert tree.definitions[0] == "Growers plant, prune; and sell what trees bear."
 
 
 def test_shopify(tmp_path):

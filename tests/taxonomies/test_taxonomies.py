@@ -163,6 +163,7 @@ BOMB = "a0: &a0 [x, y]\n" + "".join(
         ("a.yaml", "A: &a\n  B: *a", "not valid YAML"),
         pytest.param("a.yaml", "[" * 100_000, "levels|nesting", id="deep"),
         pytest.param("a.yaml", BOMB, "100,000 topics", id="aliases"),
+        pytest.param("a.csv", "a\n" * 2_000_001, "2,000,000 lines", id="lines"),
         ("a.ttl", "<a> <b> .", "not valid Turtle"),
         ("a.xml", "<topics/>", "neither SKOS nor NewsML-G2"),
     ],

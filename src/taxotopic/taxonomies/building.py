@@ -13,6 +13,7 @@ from taxotopic.taxonomies.names import STEP, name_key, one_line
 
 MOST_TOPICS = 100_000
 MOST_LEVELS = 20
+MOST_LINES = 2_000_000  # More than topics, since a cell may have many.
 MOST_FILE_BYTES = 200_000_000
 MOST_TITLE_CHARACTERS = 1000
 
@@ -139,15 +140,19 @@ def check_depth(depth: int, place: str) -> None:
         raise InputError(f"{place} is more than {MOST_LEVELS} levels deep, the limit. Merge some levels.")
 
 
+def check_title(characters: int, place: str) -> None:
+    if characters > MOST_TITLE_CHARACTERS:
+        raise InputError(
+            f"the title at {place} is longer than {MOST_TITLE_CHARACTERS:,} characters, the limit. "
+            "Check that this is the taxonomy and not the documents."
+        )
+
+
 def _title(entry: Entry) -> str:
     title = one_line(entry.title)
     if not title:
         raise InputError(f"the topic at {entry.place} has no title. Give it one, or remove it.")
-    if len(title) > MOST_TITLE_CHARACTERS:
-        raise InputError(
-            f"the title at {entry.place} is longer than {MOST_TITLE_CHARACTERS:,} characters, the limit. "
-            "Check that this is the taxonomy and not the documents."
-        )
+    check_title(len(title), entry.place)
     return title
 
 

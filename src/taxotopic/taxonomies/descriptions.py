@@ -48,10 +48,11 @@ def stated_fields(synonyms: Iterable[str], definition: str, exclusions: Iterable
 
 
 def split_items(cell: str) -> list[str]:
-    """Where line breaks or bars part the items, as in ESCO, a comma belongs to its item."""
-    if re.search(r"[\n|]", cell.strip()) and not re.search(rf"[{_MARKS}]\s*\n", cell):
-        return re.split(r"[\r\n|]", cell)
-    return re.split(rf"[{_MARKS}]|\s(?=-\w)", cell)
+    """Where line breaks or bars part most items, as in ESCO, a comma belongs to its item."""
+    lines = [line for line in re.split(r"[\r\n|]", cell) if line.strip()]
+    if len(lines) > max(1, 2 * sum(bool(re.search(f"[{_MARKS}]", line)) for line in lines)):
+        return lines
+    return re.split(rf"[{_MARKS}\r\n|]|\s(?=-\w)", cell)
 
 
 def split_descriptions(descriptions: Sequence[str], stated: Sequence[Fields] | None = None) -> list[Fields]:

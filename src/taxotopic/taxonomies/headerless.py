@@ -12,16 +12,18 @@ URI = re.compile(r"<[^\s<>]+>|[a-z][\w+.-]*://\S+|urn:\S+")
 
 def only_column(lines: list[str]) -> list[str] | None:
     """The cells of a table that has one column; None if it has more."""
-    for separator in ";\t,":
-        rows = list(csv.reader(lines, delimiter=separator))
-        if any("".join(row[1:]).strip() for row in rows):
-            return None
-    return ["".join(row) for row in rows]
+    try:
+        for separator in ";\t,":
+            if any("".join(row[1:]).strip() for row in csv.reader(lines, delimiter=separator)):
+                return None
+        return ["".join(row) for row in csv.reader(lines)]
+    except csv.Error:  # A cell too long for a title.
+        return None
 
 
 def ids_and_titles(lines: list[str], *, numbers: bool) -> pl.DataFrame | None:
     """Rows of a URI, a title and perhaps a notation; with `numbers`, also of a whole number and a title."""
-    filled = [line for line in lines if line.strip(' \t,;"\x1a') and not line.startswith("# ")]
+    filled = [line for line in lines if line.strip(' \t,;"\x1a') and not line.startswith(("# ", "```"))]
     for separator in "\t;,":
         if not filled or not re.match(rf'\s*"?({URI.pattern}|\d+)"? *{separator}', filled[0][:2000]):
             continue

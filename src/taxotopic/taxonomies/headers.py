@@ -70,7 +70,8 @@ def _pick_languages(header: Header) -> Places:
         if tagged := _TAGGED.fullmatch(name) or _SUFFIXED.fullmatch(name):
             for kind, names in {"title": TITLES, **ABOUT}.items():
                 if column_key(tagged[1]) in map(column_key, names):
-                    places.setdefault(f"{kind}@{tagged[2] or tagged[3]}", place)
+                    language, dash, region = (tagged[2] or tagged[3]).partition("-")
+                    places.setdefault(f"{kind}@{language.lower()}{dash}{region}", place)
     return places
 
 

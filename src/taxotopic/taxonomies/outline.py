@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from taxotopic.errors import InputError, log
 from taxotopic.tables.files import quoted
-from taxotopic.taxonomies.building import MOST_TOPICS, Entry, Paths, check_size
+from taxotopic.taxonomies.building import MOST_LEVELS, MOST_TOPICS, Entry, Paths, check_size, check_title
 from taxotopic.taxonomies.headerless import URI
 from taxotopic.taxonomies.markers import BULLET, NUMBER, nest_by_markers, split_markers
 
@@ -75,6 +75,8 @@ def _lines(written: Iterable[str], markdown: bool) -> Iterator[_Line]:
     heading = 0
     for number, line in enumerate(written, 1):
         line = line.lstrip("\ufeff").rstrip("\x1a").rstrip()
+        # A huge line would be slow to take apart, and no path is this long.
+        check_title(len(line.partition(":")[0].partition("：")[0]) // (2 * MOST_LEVELS), f"line {number}")
         text = line[len(line) - len(line.translate(_BRANCHES).lstrip()) :]
         indent = line[: len(line) - len(text)].translate(_BRANCHES).replace("\u3000", "  ").replace("\f", "")
         if not text.strip(",;") or text.startswith("```") or (len(text) > 2 and not text.strip("-=_*")):

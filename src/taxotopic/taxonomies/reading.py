@@ -18,7 +18,7 @@ from taxotopic.tables.files import File, find_file, naming, quoted
 from taxotopic.tables.records import parse_json
 from taxotopic.tables.small import cleaned, read_whole
 from taxotopic.tables.sources import format_of, is_table, read_memory
-from taxotopic.taxonomies.building import MOST_FILE_BYTES, Entry
+from taxotopic.taxonomies.building import MOST_FILE_BYTES, MOST_LINES, MOST_TOPICS, Entry
 from taxotopic.taxonomies.concepts import concept_entries
 from taxotopic.taxonomies.headerless import ids_and_titles, only_column
 from taxotopic.taxonomies.headers import ABOUT, COLUMNS, TITLES
@@ -86,7 +86,8 @@ def _from_table(read: Callable[[Columns], pl.DataFrame], language: str | None) -
 
     frame = read(replace(COLUMNS, pick=pick))
     entries = list(read_rows(frame, language))
-    if (names := unread.get(frozenset(frame.columns))) and all(entry.parent is None for entry in entries):
+    is_flat = "parent" not in frame and all(entry.parent is None for entry in entries)
+    if is_flat and (names := unread.get(frozenset(frame.columns))):
         log.warning(
             f"The taxonomy is flat, and these columns are not read: {', '.join(map(quoted, names[:8]))}. "
             "If one holds broader topics, name it Level 1."
@@ -127,6 +128,11 @@ def _from_file(file: File, language: str | None) -> Iterable[Entry]:
         return _from_memory(parse_yaml(text), language)
     if kind == "json" or file.suffix == ".jsonld":
         return _from_json(text, language)
+    if max(text.count("\n"), text.count("\r")) > MOST_LINES:
+        raise InputError(
+            f"it has more than {MOST_LINES:,} lines, and the limit is {MOST_TOPICS:,} topics. "
+            "Check that this is the taxonomy and not the documents."
+        )
     lines = file.lines(MOST_FILE_BYTES)
     if (frame := ids_and_titles(lines, numbers=kind == "delimited")) is not None:
         log.info("%s has no header, so its columns are read as ids and titles.", file.name)
@@ -142,7 +148,7 @@ def _from_file(file: File, language: str | None) -> Iterable[Entry]:
                 raise
             log.info("%s has no header, so each line is read as a topic.", file.name)
             return read_outline(titles)
-    first = next(filter(str.strip, lines), "")
+    first = next(filter(str.strip, lines), "")[:10_000]
     if any(len(COLUMNS.pick(first.replace('"', "").split(mark))) > 1 for mark in "\t,;"):
         return _from_table(partial(read_whole, file), language)
     return read_outline(lines, markdown=file.suffix in (".md", ".markdown"))

@@ -30,7 +30,7 @@ def read_rows(frame: pl.DataFrame, language: str | None) -> Iterable[Entry]:
     rows = [
         {name: cell or "" for name, cell in row.items()} | {"place": f"row {number}"}
         for number, row in enumerate(frame.iter_rows(named=True), 1)
-        if any(row.values())
+        if any(cell and cell != "```" for cell in row.values())  # Also the fence around pasted text.
     ]
     for row in rows:
         row["retired"] = row.get("retired", "").casefold() not in ("", *_NOTHING)
