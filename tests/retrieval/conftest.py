@@ -5,9 +5,11 @@ import os
 import socket
 import threading
 from dataclasses import dataclass
+from functools import partial
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlsplit
 
+import httpx
 import pytest
 
 from taxotopic.retrieval.outside import fetch_examples
@@ -54,6 +56,8 @@ def serve(monkeypatch, tmp_path):
         return look_up(host, *rest, **options)
 
     monkeypatch.setattr(socket, "getaddrinfo", loopback_only)
+    # Nothing here speaks TLS, and loading the certificates would be most of each test's time.
+    monkeypatch.setattr(httpx, "Client", partial(httpx.Client, verify=False))
     servers = []
 
     def start(respond):
@@ -74,8 +78,9 @@ def serve(monkeypatch, tmp_path):
 def fetch():
     """`fetch_examples` without its waits."""
 
-    def call(name, queries, **changes):
+    def call(name, queries, language=None, **changes):
         hasty = {"first_wait_seconds": 0, "wikipedia_pause_seconds": 0, "searxng_pause_seconds": 0}
-        return fetch_examples(name, queries, Workers(1), WebSettings(**hasty | changes))
+        options = {"language": language} if language else {}
+        return fetch_examples(name, queries, Workers(1), WebSettings(**hasty | changes), **options)
 
     return call

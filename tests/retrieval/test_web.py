@@ -75,6 +75,7 @@ def test_a_name_that_turns_private_after_the_check_is_not_fetched(serve, fetch, 
             "64:ff9b::a00:1",
             "2002:a00:1::",
         ),
+        *("192.0.0.8", "192.0.0.9", "192.0.0.192", "::ffff:192.0.0.100", "192.88.99.2", "3fff::1"),
     ],
 )
 def test_one_private_address_rules_a_name_out(monkeypatch, address):
@@ -102,3 +103,92 @@ def test_faults_are_named(serve, fetch, reply, message):
 def test_finding_nothing_is_no_fault(serve, fetch):
     pages = fetch(f"searxng:{start_engine(serve, []).url}", [("Jazz", "Music")])
     assert (pages.columns, len(pages)) == (["id", "text", "query", "rank"], 0)
+
+
+def fetched(pages):
+    return [page.rpartition("/")[2] for page, text in pages.select("id", "text").rows() if "trumpet" in text]
+
+
+def test_robots_rules_are_read_as_rfc_9309_says(serve, fetch):
+    robots = """
+        User-agent: *
+        Disallow: /
+
+        User-agent: Taxotopic
+        Allow: /
+        Disallow: /shop
+        Allow: /shop-news
+        Disallow: /*.php$
+
+        User-agent: taxotopic
+        Disallow: /drafts
+    """
+    links = ["/shop-cart", "/shop-news", "/list.php", "/list.php5", "/drafts", "/open"]
+    server = start_engine(serve, links, {"/robots.txt": robots})
+    assert fetched(fetch(f"searxng:{server.url}", [("Jazz", "")])) == ["shop-news", "list.php5", "open"]
+
+
+def test_the_target_of_a_redirect_is_under_its_own_rules(serve, fetch, monkeypatch):
+    monkeypatch.setattr(addresses, "is_public", lambda _: True)
+    other = start_engine(serve, [], {"/robots.txt": "User-agent: *\nDisallow: /private"})
+    targets = {"/a": f"{other.url}/private", "/b": f"{other.url}/closed", "/c": "/closed"}
+    replies = {path: (301, {"Location": target}, "") for path, target in targets.items()}
+    server = start_engine(serve, list(targets), replies | {"/robots.txt": "User-agent: *\nDisallow: /closed"})
+    assert fetched(fetch(f"searxng:{server.url}", [("Jazz", "")])) == ["b"]
+    assert [request.path for request in other.requests] == ["/robots.txt", "/closed"]
+    assert "/closed" not in [request.path for request in server.requests]
+
+
+def test_a_site_whose_rules_are_out_of_reach_is_left_until_the_next_run(serve, fetch):
+    replies = {"/robots.txt": (503, {}, "")}
+    server = start_engine(serve, ["/a", "/b"], replies)
+    assert fetched(fetch(f"searxng:{server.url}", [("Jazz", "")])) == []
+    assert [request.path for request in server.requests if request.path != "/search"] == ["/robots.txt"]
+    replies.clear()
+    assert fetched(fetch(f"searxng:{server.url}", [("Jazz", "")])) == ["a", "b"]
+
+
+@pytest.mark.parametrize(
+    ("word", "encoding", "header", "head"),
+    [
+        ("Œuvre à 5 €", "iso8859-15", "ISO-8859-15", ""),
+        ("Příliš žluťoučký", "iso8859-2", '"iso-8859-2"', '<meta charset="utf-8">'),
+        ("ąžuolas", "cp1257", "no-such-set", '<meta charset="windows-1257">'),
+        ("“café”", "cp1252", "iso-8859-1", ""),
+        ("喆", "gbk", "gb2312", ""),
+        ("音楽", "iso2022_jp", "iso-2022-jp", ""),
+        ("Grüße", "utf-8", "iso-8859-1", ""),
+        ("Grüße", "utf-16", "iso-8859-1", ""),
+    ],
+)
+def test_a_page_is_read_in_its_character_set(serve, fetch, word, encoding, header, head):
+    page = PAGE.replace("<body>", f"<head>{head}</head><body>").replace("</p>", f"{word}</p>")
+    reply = 200, {"Content-Type": f"text/html; charset={header}"}, page.encode(encoding)
+    server = start_engine(serve, ["/a"], {"/a": reply})
+    assert fetch(f"searxng:{server.url}", [("Jazz", "")])["text"][0].endswith(f"night. {word}")
+
+
+def test_each_language_is_searched_apart_unless_the_address_names_one(serve, fetch):
+    server = start_engine(serve, [])
+    for address, language in (("", "de"), ("", "fr"), ("", "de"), ("/?language=de-CH", "de")):
+        fetch(f"searxng:{server.url}{address}", [("Jazz", "")], language)
+    assert [request.query["language"] for request in server.requests] == ["de", "fr", "de-CH"]
+
+
+@pytest.mark.parametrize("failing_page", ["1", "2"])
+def test_an_empty_answer_from_failed_engines_is_not_kept(serve, fetch, caplog, failing_page):
+    server = start_engine(serve, ["/a", "/b", "/c"])
+    healthy, down = server.respond, {"results": [], "unresponsive_engines": [["engine", "timeout"]]}
+    failing = {"q": "jazz", "pageno": failing_page}.items()
+    server.respond = lambda request: down if failing <= request.query.items() else healthy(request)
+    assert len(fetch(f"searxng:{server.url}", [("Jazz", "")])) < 3
+    server.respond = healthy
+    assert len(fetch(f"searxng:{server.url}", [("Jazz", "")])) == 3
+    assert ("timeout" in caplog.text) == (failing_page == "1")
+
+
+def test_a_proxy_that_cannot_be_used_gives_a_message(serve, fetch, monkeypatch):
+    server = start_engine(serve, [])
+    monkeypatch.setenv("ALL_PROXY", server.url.replace("http", "socks4"))
+    with pytest.raises(ServiceError, match="ALL_PROXY"):
+        fetch(f"searxng:{server.url}", [("Jazz", "")])

@@ -81,19 +81,47 @@ def test_damaged_and_unwritable_caches_stop_nothing(serve, fetch, tmp_path, monk
     assert fetch(name, [("Jazz", "")]).equals(first)
 
 
-def test_a_busy_wiki_gets_the_wait_that_it_asks_for(serve, fetch, monkeypatch):
+def test_a_busy_wiki_gets_the_wait_that_it_asks_for(serve, fetch, monkeypatch, caplog):
     lag = {"Retry-After": "7", "MediaWiki-API-Error": "maxlag"}
     replies, waits = [(429, {"Retry-After": "9"}, ""), (200, lag, {"error": {"code": "maxlag"}})], []
     server = serve(lambda request: replies.pop() if replies else wikipedia(request))
     monkeypatch.setattr(client.time, "sleep", waits.append)
     assert len(fetch(f"mediawiki:{server.url}/api.php", [("Jazz", "")])) == 2
     assert [wait for wait in waits if wait] == [7, 9]
+    assert "(maxlag). Waiting 7 s" in caplog.text
+    assert "429. Waiting 9 s" in caplog.text
+
+
+@pytest.mark.parametrize(("contact", "rate"), [("", 10), ("me", 10), ("someone@example.org", 200)])
+def test_wikimedia_is_asked_no_faster_than_it_allows(serve, fetch, monkeypatch, caplog, contact, rate):
+    server, waits = serve(lambda _: {"batchcomplete": True}), []
+    monkeypatch.setattr(examples, "WIKIPEDIA", server.url + "/api.php")
+    monkeypatch.setenv("TAXOTOPIC_CONTACT", contact)
+    monkeypatch.setattr(client.time, "sleep", lambda wait: waits.append((len(server.requests), wait)))
+    fetch("wikipedia:en", [(f"topic{number}", "") for number in range(6)])
+    assert [asked for asked, wait in waits if wait > 30] == list(range(rate, 12))
+    assert ("TAXOTOPIC_CONTACT" in caplog.text) == (rate == 10)
+
+
+@pytest.mark.parametrize("code", ["backend-error", "too-busy-error", "too-busy-for-you-anonymous-error"])
+def test_a_search_that_fails_for_a_moment_is_repeated(serve, fetch, code):
+    replies = [{"error": {"code": f"cirrussearch-{code}"}}]
+    server = serve(lambda request: replies.pop() if replies else wikipedia(request))
+    assert len(fetch(f"mediawiki:{server.url}/api.php", [("Jazz", "")])) == 2
+
+
+@pytest.mark.parametrize("code", ["query-too-long", "query-too-long-with-exemptions", "parse-error"])
+def test_a_title_that_the_wiki_refuses_is_searched_word_by_word(serve, fetch, code):
+    refusal = {"error": {"code": f"cirrussearch-{code}"}}
+    server = serve(lambda request: refusal if len(request.query["gsrsearch"]) > 300 else wikipedia(request))
+    assert fetch(f"mediawiki:{server.url}/api.php", [("Tennis " * 50, "")])["id"].to_list() == ["Tennis"]
 
 
 @pytest.mark.parametrize(
     ("reply", "message"),
     [
         ((429, {"Retry-After": "Fri, 01 Jan 2100 00:00:00 GMT"}, ""), "asks for a wait"),
+        ((503, {"Retry-After": "Fri Jan  1 00:00:00 2100"}, ""), "asks for a wait"),
         ((404, {}, ""), "main page"),
         ((302, {"Location": "/api.php"}, ""), "redirects too many times"),
         ((200, {"Content-Encoding": "gzip"}, gzip.compress(b" " * 200_000)), "larger than"),

@@ -8,6 +8,10 @@ import httpx
 
 # IPv6 ranges whose last four bytes are an IPv4 address: mapped, compatible and NAT64.
 _CARRY_IPV4 = tuple(map(ipaddress.ip_network, ("::ffff:0:0/96", "::/96", "64:ff9b::/96")))
+# IANA's special-purpose ranges that `ipaddress` takes for global, wholly or in part, in some Python.
+_SPECIAL = tuple(
+    map(ipaddress.ip_network, ("192.0.0.0/24", "192.88.99.0/24", "2001::/23", "2002::/16", "3fff::/20"))
+)
 
 
 class Refused(Exception):
@@ -19,9 +23,9 @@ def is_public(address: str) -> bool:
     if isinstance(parsed, ipaddress.IPv6Address):
         if any(parsed in network for network in _CARRY_IPV4):
             parsed = ipaddress.IPv4Address(parsed.packed[-4:])
-        elif parsed.sixtofour or parsed.is_site_local or parsed.is_reserved:
+        elif parsed.is_site_local or parsed.is_reserved:
             return False
-    return parsed.is_global and not parsed.is_multicast
+    return parsed.is_global and not parsed.is_multicast and not any(parsed in each for each in _SPECIAL)
 
 
 def resolve(host: str) -> list[str]:

@@ -1,26 +1,31 @@
 """HTTP with limits on time, size, redirects and retries."""
 
 import json
-import os
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from importlib.metadata import version
-from typing import Any
+from typing import Any, TypeVar
 
 import httpx
 
-from taxotopic.errors import ServiceError
+from taxotopic.errors import ServiceError, log
 from taxotopic.retrieval.outside.addresses import PeerCheck, Refused, check_public, is_named
+from taxotopic.retrieval.outside.pacing import Pace, contact
 from taxotopic.retrieval.outside.settings import WebSettings
+
+Result = TypeVar("Result")
 
 AGENT = "taxotopic"
 # A malformed host name raises UnicodeError, which is a ValueError.
 FAULTS = (httpx.HTTPError, httpx.InvalidURL, OSError, ValueError, Refused)
-_BUSY_STATUSES = frozenset({408, 429, 500, 502, 503, 504})
-_BUSY_WIKI_ERRORS = frozenset({"maxlag", "ratelimited", "cirrussearch-too-busy-error"})
+
+
+class Busy(Exception):
+    """The answer's status is 200, but its content says to ask again later."""
 
 
 @dataclass(frozen=True)
@@ -29,6 +34,11 @@ class Answer:
     status: int
     headers: httpx.Headers
     body: bytes
+    charset: str | None
+
+    @property
+    def is_busy(self) -> bool:
+        return self.status in (408, 429) or self.status >= 500
 
 
 class Client:
@@ -38,70 +48,78 @@ class Client:
     """
 
     def __init__(
-        self, address: httpx.URL, settings: WebSettings, pause: float, advice: Mapping[int, str]
+        self, address: httpx.URL, settings: WebSettings, pace: Pace, advice: Mapping[int, str]
     ) -> None:
         # The password goes to the named server alone: never into messages or the cache.
         self._login = (address.username, address.password) if address.userinfo else None
         self.address = address.copy_with(userinfo=b"", fragment=None)
         self.settings = settings
-        self._pause, self._advice, self._last_asked = pause, advice, float("-inf")
-        contact = os.environ.get("TAXOTOPIC_CONTACT", "").strip() or "examples for a text classifier"
-        agent = f"{AGENT}/{version('taxotopic')} ({contact}) httpx/{httpx.__version__}"
+        self._pace, self._advice = pace, advice
+        operator = contact() or "examples for a text classifier"
+        agent = f"{AGENT}/{version('taxotopic')} ({operator}) httpx/{httpx.__version__}"
         headers = {b"User-Agent": agent.encode(), b"Accept-Encoding": b"gzip"}
-        self._http = httpx.Client(headers=headers, timeout=settings.silence_seconds)
+        try:
+            self._http = httpx.Client(headers=headers, timeout=settings.silence_seconds)
+        except (ImportError, ValueError, httpx.InvalidURL) as error:
+            remedy = "Check HTTPS_PROXY, HTTP_PROXY and ALL_PROXY."
+            raise self.failure(f"cannot be reached through the proxy ({error})", remedy) from error
 
     def close(self) -> None:
         self._http.close()
 
-    def get(self, url: httpx.URL) -> Answer:
-        """One attempt, which follows redirects and checks the address of each. Raises one of FAULTS."""
-        deadline = time.monotonic() + self.settings.answer_seconds
+    def get(
+        self, url: httpx.URL, visit: Callable[[httpx.URL], AbstractContextManager[Any]] = nullcontext
+    ) -> Answer:
+        """One attempt, which follows redirects. Raises one of FAULTS.
+
+        Each address on the way is checked, and then requested inside `visit(address)`.
+        """
         for _ in range(self.settings.most_redirects + 1):
             named = is_named(url, self.address)
             if not named:
                 check_public(url)
-            checks = {} if named else {"trace": PeerCheck(url)}
-            with self._http.stream(
-                "GET", url, auth=self._login if named else None, extensions=checks
-            ) as reply:
+            login, checks = (self._login, {}) if named else (None, {"trace": PeerCheck(url)})
+            with visit(url), self._http.stream("GET", url, auth=login, extensions=checks) as reply:
                 if reply.next_request is None:
-                    return Answer(url, reply.status_code, reply.headers, self._read(reply, deadline))
+                    body = self._read(reply)
+                    return Answer(url, reply.status_code, reply.headers, body, reply.charset_encoding)
                 url = reply.next_request.url
         raise Refused("it redirects too many times")
 
-    def ask(self, url: httpx.URL) -> Answer:
-        """Ask the service, again if it is busy or cannot be reached, until it answers or patience ends."""
+    def ask(self, url: httpx.URL, read: Callable[[Answer], Result]) -> Result:
+        """What `read` makes of the service's answer. One that is busy or out of reach is asked again."""
         for attempt in range(self.settings.attempts):
-            time.sleep(max(0.0, self._last_asked + self._pause - time.monotonic()))
-            self._last_asked = time.monotonic()
-            wait = self.settings.first_wait_seconds * 2**attempt
+            self._pace.wait()
+            wait, remedy = self.settings.first_wait_seconds * 2**attempt, None
             try:
                 answer = self.get(url)
             except (httpx.TransportError, OSError) as error:
-                cause, remedy = f"cannot be reached ({error or type(error).__name__})", None
+                cause = f"cannot be reached ({str(error) or type(error).__name__})"
             except FAULTS as error:
                 raise self.failure(f"gave an answer that cannot be used: {error}") from error
             else:
-                wiki_error = answer.headers.get("MediaWiki-API-Error", "")
-                if answer.status == 200 and wiki_error not in _BUSY_WIKI_ERRORS:
-                    return answer
-                cause = (
-                    f"is busy ({wiki_error})" if answer.status == 200 else f"answered HTTP {answer.status}"
-                )
-                remedy = self._advice.get(answer.status)
-                if answer.status != 200 and answer.status not in _BUSY_STATUSES:
+                cause, remedy = f"answered HTTP {answer.status}", self._advice.get(answer.status)
+                if answer.status == 200:
+                    try:
+                        return read(answer)
+                    except Busy as busy:
+                        cause = f"is busy ({busy})"
+                elif not answer.is_busy:
                     break
                 wait = max(wait, _retry_after(answer.headers))
                 if wait > self.settings.longest_wait_seconds:
                     cause += f" and asks for a wait of {wait:,.0f} seconds"
                     break
             if attempt + 1 < self.settings.attempts:
+                log.warning(
+                    f"{self.address} {cause}. Waiting {wait:.0f} s to try again. {remedy or ''}".strip()
+                )
                 time.sleep(wait)
         raise self.failure(cause, remedy)
 
-    def ask_json(self, url: httpx.URL, parameters: Mapping[str, Any]) -> dict[str, Any]:
+    def read_json(self, answer: Answer) -> dict[str, Any]:
         try:
-            content = json.loads(self.ask(url.copy_merge_params(parameters)).body)
+            content = json.loads(answer.body)
         except (ValueError, RecursionError):
             content = None
         if not isinstance(content, dict):
@@ -112,11 +130,11 @@ class Client:
         remedy = remedy or "Check the address and the connection, or try again later."
         return ServiceError(f"{self.address} {cause}. {remedy} What was fetched is kept for the next run.")
 
-    def _read(self, reply: httpx.Response, deadline: float) -> bytes:
+    def _read(self, reply: httpx.Response) -> bytes:
         # One layer of gzip grows a chunk by a bounded factor. Other or stacked encodings need not.
         if reply.headers.get("Content-Encoding", "").lower() not in ("", "identity", "gzip"):
             raise Refused("it is compressed in a way that was not asked for")
-        body = bytearray()
+        body, deadline = bytearray(), time.monotonic() + self.settings.answer_seconds
         for chunk in reply.iter_bytes():
             body += chunk
             if len(body) > self.settings.most_bytes:
@@ -130,10 +148,9 @@ def _retry_after(headers: httpx.Headers) -> float:
     """The seconds that the server asks for, given as a number or as a date."""
     value = headers.get("Retry-After", "").strip()
     try:
-        return (
-            float(value)
-            if value.isdigit()
-            else (parsedate_to_datetime(value) - datetime.now(UTC)).total_seconds()
-        )
-    except (ValueError, TypeError):
+        if value.isdigit():
+            return float(value)
+        moment = parsedate_to_datetime(value)  # One of HTTP's three forms of date names no zone.
+        return (moment.replace(tzinfo=moment.tzinfo or UTC) - datetime.now(UTC)).total_seconds()
+    except ValueError:
         return 0.0

@@ -30,28 +30,40 @@ def is_service(name: str) -> bool:
 
 
 def fetch_examples(
-    name: str, queries: Sequence[tuple[str, str]], workers: Workers, settings: WebSettings = WEB
+    name: str,
+    queries: Sequence[tuple[str, str]],
+    workers: Workers,
+    settings: WebSettings = WEB,
+    *,
+    language: str | None = None,
 ) -> pl.DataFrame:
     """The pages that a service finds for each (title, parent's title or ""), in order of first finding.
 
     Columns: `id`, `text`, and the parallel lists `query` (indexes into `queries`) and `rank` (from 1).
+    A search engine is asked for pages in `language`.
     """
     import_extra("httpx", "web")
+    import_extra("protego", "web")
     with warnings.catch_warnings():  # Importing it warns about SOCKS proxies, which it never uses for us.
         warnings.filterwarnings("ignore", "SOCKS support")
         import_extra("trafilatura", "web")
     from taxotopic.retrieval.outside import mediawiki, searxng
     from taxotopic.retrieval.outside.cache import Cache
     from taxotopic.retrieval.outside.client import Client
+    from taxotopic.retrieval.outside.pacing import pace_for
 
     kind, address = _parse(name)
-    pause = {"wikipedia": settings.wikipedia_pause_seconds, "searxng": settings.searxng_pause_seconds}
+    pace = pace_for(kind, address, len(queries), settings)
     advice = searxng.ADVICE if kind == "searxng" else mediawiki.ADVICE
     cache = Cache(settings.cache_days)
     pages: dict[str, Page] = {}
     finders: dict[str, list[tuple[int, int]]] = {}
-    with closing(Client(address, settings, pause.get(kind, 0.0), advice)) as client:
-        service = searxng.Searxng(client, cache) if kind == "searxng" else mediawiki.MediaWiki(client, cache)
+    with closing(Client(address, settings, pace, advice)) as client:
+        service = (
+            searxng.Searxng(client, cache, language)
+            if kind == "searxng"
+            else mediawiki.MediaWiki(client, cache)
+        )
         try:
             for number, (title, parent) in enumerate(workers.progress(queries, f"Searching {address.host}")):
                 for rank, page in enumerate(_find(service.search, title, parent, settings), 1):

@@ -1,5 +1,6 @@
 """Wikipedia and other wikis, through MediaWiki's action API: one request at a time, with `maxlag`."""
 
+import re
 from collections.abc import Iterator
 from functools import cached_property, partial
 from typing import Any
@@ -8,19 +9,26 @@ import httpx
 import trafilatura
 
 from taxotopic.retrieval.outside.cache import Cache
-from taxotopic.retrieval.outside.client import Client
+from taxotopic.retrieval.outside.client import Answer, Busy, Client
+from taxotopic.retrieval.outside.pacing import SET_CONTACT
 from taxotopic.retrieval.outside.pages import Page, main_text
 
-_CONTACT = "Set TAXOTOPIC_CONTACT to your e-mail address, as Wikimedia asks of programs, and try later."
 _LOGIN = (
     "Only a wiki that can be read without logging in will do, or one behind USER:PASSWORD@ in the address."
 )
 _ADDRESS = "Give the address of the wiki's main page, or of its api.php."
-ADVICE = {401: _LOGIN, 403: _CONTACT, 404: _ADDRESS, 429: _CONTACT}
+ADVICE = {401: _LOGIN, 403: f"{_LOGIN} {SET_CONTACT}", 404: _ADDRESS, 429: SET_CONTACT}
 
-_COMMON = {"format": "json", "formatversion": 2, "maxlag": 5, "redirects": 1}
+_COMMON: dict[str, Any] = {"format": "json", "formatversion": 2, "maxlag": 5, "redirects": 1}
 # Errors that concern one page or one query, and say nothing of the wiki's health.
-_LOCAL_ERRORS = frozenset({"missingtitle", "nosuchpageid", "invalidtitle", "request_too_long"})
+_LOCAL_ERRORS = re.compile(
+    r"missingtitle|nosuchpageid|invalidtitle|permissiondenied|request_too_long|search-\w+-disabled"
+    r"|cirrussearch-(query-too-long.*|parse-error)"
+)
+# Errors that pass with time.
+_BUSY_ERRORS = re.compile(
+    r"maxlag|ratelimited|cirrussearch-(backend-error|too-busy.*)|internal_api_error_DB.*"
+)
 
 
 class MediaWiki:
@@ -83,10 +91,15 @@ class MediaWiki:
         return text[: self._client.settings.most_characters]
 
     def _ask(self, request: dict[str, Any]) -> dict[str, Any]:
-        answer = self._client.ask_json(self._endpoint, request | _COMMON)
+        return self._client.ask(self._endpoint.copy_merge_params(request | _COMMON), self._read)
+
+    def _read(self, reply: Answer) -> dict[str, Any]:
+        answer = self._client.read_json(reply)
         if error := answer.get("error"):
             code = error["code"]
-            if code not in _LOCAL_ERRORS and not (code.startswith("search-") and code.endswith("-disabled")):
+            if _BUSY_ERRORS.fullmatch(code):
+                raise Busy(code[:200])
+            if not _LOCAL_ERRORS.fullmatch(code):
                 cause = f"reports the error {code!r}: {str(error.get('info'))[:200]!r}"
                 raise self._client.failure(cause, _LOGIN if code == "readapidenied" else None)
         elif not answer.keys() & {"batchcomplete", "query", "parse"}:
@@ -99,7 +112,9 @@ class MediaWiki:
         address = self._client.address
         if address.path.endswith("/api.php"):
             return address.copy_with(query=None)
-        answer = self._client.ask(address)
+        return self._client.ask(address, self._linked_api)
+
+    def _linked_api(self, answer: Answer) -> httpx.URL:
         page = trafilatura.load_html(answer.body)
         links = [] if page is None else page.xpath("//link[@rel='EditURI']/@href")
         if not links:

@@ -27,6 +27,9 @@ class WebSettings:
     # The least time between two requests to a service that others share.
     wikipedia_pause_seconds: float = 0.3
     searxng_pause_seconds: float = 0.5
+    # The requests a minute that Wikimedia allows a program that gives a contact, and one that gives none.
+    wikimedia_rate: int = 200
+    wikimedia_rate_without_contact: int = 10
     # Result pages are fetched from this many sites at once, and one at a time from each.
     sites_at_once: int = 8
     cache_days: float = 7.0
