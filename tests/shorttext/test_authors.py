@@ -6,6 +6,7 @@ import pytest
 
 import taxotopic as tt
 from taxotopic.shorttext.names import Name
+from taxotopic.shorttext.records import read_records
 
 TITLES = ["glaciers", "compilers", "orchids", "tariffs"]
 
@@ -95,6 +96,53 @@ def test_bibtex(tmp_path):
     path.write_text("@book{a, author = {Pat Doe}}\n@book{b, author = {Pat")
     with pytest.raises(tt.InputError, match=r"papers\.bib: the entry on line 2 is not valid"):
         tt.authors(path)
+
+
+@pytest.mark.parametrize(
+    ("fields", "title"),
+    [
+        (r"title = {\href{https://example.org/a%20b}{Moraines} in spring}", "Moraines in spring"),
+        (r"title = {A 40% thaw in \emph{R&D} at $\beta$ sites}", "A 40% thaw in R&D at β sites"),
+        (r"title = {\texttt{grep} and \mbox{\LaTeX} at \url{a.org/b%20c}}", "grep and LaTeX at a.org/b%20c"),
+        (r"title = {\noopsort{z}{\v{S}}koda and Ko\l{}o \footnote}", "Škoda and Koło"),
+        ('title = "C# and " # Both # { {"}#1}', 'C# and ice, snow "#1'),
+        ("title = {First}, title = {Second}, TITLE = {Third}", "First"),
+        ("% title = {Old},\n % checked\n title = {New} % for now\n", "New"),
+    ],
+)
+def test_titles_are_read_as_bibtex_reads_them(tmp_path, fields, title):
+    strings = '@string{one = "hail"} @string{one = "ice"} @string{both = one # ", snow"}\n'
+    (tmp_path / "papers.bib").write_text(strings + f"@misc{{a, author = {{Pat Doe}},\n{fields}}}")
+    assert read_records(tmp_path / "papers.bib", None)["title"].to_list() == [title]
+
+
+def test_an_entry_takes_what_it_lacks_from_its_crossref(tmp_path):
+    (tmp_path / "papers.bib").write_text(
+        """@string{al = "One, Al"}
+        @inproceedings{a, author = "Pat Doe and " # al, title = {Glaciers}, crossref = {ICE}}
+        @inproceedings{b, author = al, title = {Moraines}, year = 2020, crossref = {lost}}
+        @proceedings{ice, title = {Ice Days}, publisher = {Placeholder}, year = 2019}"""
+    )
+    assert read_records(tmp_path / "papers.bib", None).select("name", "title", "venue", "year").rows() == [
+        ("Pat Doe", "Glaciers", "Ice Days", 2019),
+        ("One, Al", "Glaciers", "Ice Days", 2019),
+        ("One, Al", "Moraines", "", 2020),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ('@string{a = "ice"}\n' + "@string{a = a # a}\n" * 40, "line 20 has a value of over"),
+        (r"@misc{a, author = {\o " + "{" * 1000 + "}" * 1000 + "}}", "nested too deeply"),
+        ("@misc{a, author = {Pat Doe}}\n" * 2, "line 2 repeats a key"),
+    ],
+    ids=["strings", "braces", "key"],
+)
+def test_bibtex_that_cannot_be_used(tmp_path, content, message):
+    (tmp_path / "papers.bib").write_text(content)
+    with pytest.raises(tt.InputError, match=message):
+        tt.authors(tmp_path / "papers.bib")
 
 
 def test_faults_name_their_cause():

@@ -72,44 +72,30 @@ def _name_lists(cells: pl.Series) -> pl.Series:
 
 def _read_bibtex(file: File) -> pl.DataFrame:
     """A record for each author of each entry. Its id is the entry's key and the author's place."""
-    import bibtexparser
-    from bibtexparser.middlewares import NormalizeFieldKeys, SeparateCoAuthors
-    from bibtexparser.model import DuplicateBlockKeyBlock
-    from pylatexenc.latex2text import LatexNodes2Text
+    from bibtexparser.middlewares.names import split_multiple_persons_names
 
-    library = bibtexparser.parse_string(
-        file.text(), append_middleware=[NormalizeFieldKeys(), SeparateCoAuthors()]
-    )
-    for block in library.failed_blocks:
-        cause = "repeats a key" if isinstance(block, DuplicateBlockKeyBlock) else "is not valid BibTeX"
-        raise InputError(f"the entry on line {(block.start_line or 0) + 1:,} {cause}. Mend or remove it.")
-    latex = LatexNodes2Text()
+    from taxotopic.shorttext.bibtex import read_entries
+    from taxotopic.shorttext.latex import plain_text
 
-    @cache
-    def plain(value: str) -> str:
-        # The LaTeX parser is slow, and most values need only their braces removed.
-        text = latex.latex_to_text(value) if "\\" in value else value.replace("{", "").replace("}", "")
-        return " ".join(text.replace("~", " ").split())
-
-    records = []
-    for entry in library.entries:
-        fields = {field.key: field.value for field in entry.fields}
-        names = [plain(name) for name in fields.get("author", []) if name != "others"]
-        venue = next((fields[key] for key in _VENUES if key in fields), "")
+    plain, records = cache(plain_text), []
+    for key, fields in read_entries(file.text()).items():
+        authors = split_multiple_persons_names(fields.get("author", ""))
+        names = [plain(name) for name in authors if name != "others"]
+        venue = next((fields[name] for name in _VENUES if fields.get(name)), "")
         shared = {
             "title": fields.get("title", ""),
             "venue": venue,
             "affiliation": fields.get("affiliation", ""),
         }
         shared["year"] = fields.get("year") or fields.get("date", "")
-        shared = {column: plain(str(value)) for column, value in shared.items()}
+        shared = {column: plain(value) for column, value in shared.items()}
         for place, name in enumerate(names, 1):
             records.append(
                 {
-                    "id": f"{entry.key}:{place}",
+                    "id": f"{key}:{place}",
                     "name": name,
                     "coauthors": names[:MOST_COAUTHORS],
-                    "paper": entry.key,
+                    "paper": key,
                     **shared,
                 }
             )
