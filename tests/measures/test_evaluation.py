@@ -97,18 +97,19 @@ def test_search_worked_out_on_paper(tmp_path):
     assert result.measures.row(0)[1:] == pytest.approx(
         (*means, means[0] - means[1], ttest_rel(ours, theirs).pvalue)
     )
-    for name in ("Best", "P@0", "P(2)"):
+    for name in ("Best", "P@0", "P(cutoff=0)", "P(2)"):
         with pytest.raises(tt.InputError, match=r"--measure .* cannot be computed"):
             tt.evaluate("search", *files, measure=name)
     with pytest.raises(tt.InputError, match=r"line 1 .*TREC"):
         tt.evaluate("search", *reversed(files))
 
 
-def test_a_measure_may_have_parameters():
+def test_a_measure_may_have_parameters(monkeypatch):
+    monkeypatch.setattr("ir_measures.util._ast_to_value", None)  # It fails on Python 3.14.
     run = {"query": ["oil", "oil"], "id": ["a", "b"], "rank": [1, 2]}
     qrels = {"query": ["oil", "oil"], "id": ["a", "b"], "relevance": [1, 2]}
-    result = tt.evaluate("search", run, qrels, measure=["P@2", "P(rel=2)@2"])
-    assert result.measures["value"].to_list() == [1, 0.5]
+    result = tt.evaluate("search", run, qrels, measure=["P@2", "P(rel=2)@2", "IPrec(rel=1)@0.5"])
+    assert result.measures["value"].to_list() == [1, 0.5, 1]
 
 
 def test_warping_forgives_a_shift_of_two_periods_but_not_three():

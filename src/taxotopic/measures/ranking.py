@@ -10,7 +10,16 @@ import polars as pl
 from taxotopic.errors import InputError
 
 USUAL_MEASURES = ("AP", "nDCG@10", "P@10", "R@1000", "RR")
-_FAULTS = (NameError, SyntaxError, ValueError, AssertionError, TypeError, KeyError, CalledProcessError)
+_FAULTS = (
+    NameError,
+    SyntaxError,
+    ValueError,
+    AssertionError,
+    TypeError,
+    KeyError,
+    ArithmeticError,
+    CalledProcessError,
+)
 
 
 def score_queries(
@@ -52,9 +61,8 @@ def _measure(name: str) -> Any:
             measure = parse_measure(plain)
         case _:
             raise ValueError(name)
-    if not has_cutoff:
-        return measure
-    value = ast.literal_eval(cutoff)
-    if measure.AT_PARAM == "cutoff" and value < 1:  # trec_eval would end the process.
+    if has_cutoff:
+        measure @= ast.literal_eval(cutoff)
+    if measure.params.get("cutoff", 1) < 1:  # trec_eval would end the process.
         raise ValueError(name)
-    return measure @ value
+    return measure
