@@ -11,7 +11,14 @@ from contextlib import suppress
 
 MOST_HELPERS = 3  # By then, the analyser's kernels are all that the command is left with.
 
-_PROGRAM = "import sys, taxotopic.kernels as kernels; kernels.compile_named(sys.argv[1:])"
+# Only the command holds the other end of a helper's standard input, so that closes however the command
+# ends, even by a signal that leaves it no time to tidy up.
+_PROGRAM = """
+import os, sys, threading
+threading.Thread(target=lambda: (os.read(0, 1), os._exit(0)), daemon=True).start()
+from taxotopic.kernels import compile_named
+compile_named(sys.argv[1:])
+"""
 
 _allowed = 0
 
@@ -28,9 +35,10 @@ def start(kernels: list[str]) -> None:
         command = [sys.executable, "-P", "-c", _PROGRAM, *kernels[number::_allowed]]
         with suppress(OSError):
             nowhere = subprocess.DEVNULL
-            atexit.register(_end, subprocess.Popen(command, stdin=nowhere, stdout=nowhere, stderr=nowhere))
+            helper = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=nowhere, stderr=nowhere)
+            atexit.register(_end, helper)
 
 
 def _end(helper: subprocess.Popen[bytes]) -> None:
     helper.kill()  # Numba replaces each file of its cache in one step.
-    helper.wait()
+    helper.communicate()

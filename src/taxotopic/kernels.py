@@ -1,11 +1,7 @@
 """How every Numba kernel is compiled, and the primitives that several kernels share."""
 
 import gc
-import re
-import zlib
 from collections.abc import Callable
-from functools import cache
-from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, TypeVar, cast
 
@@ -17,6 +13,7 @@ from numba.core.runtime import rtsys
 
 from taxotopic import compilers
 from taxotopic.arrays import signature_of
+from taxotopic.checksums import code_checksum
 from taxotopic.errors import log
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -79,7 +76,7 @@ class _Cache(FunctionCache):
         self.allocates = allocates
         # Numba would miss a change to a helper in another file. It also writes its index before the code,
         # so without a new name, another process could take an earlier version's code for this one's.
-        stamp = _stamp(function.__module__)
+        stamp = code_checksum(function.__module__)
         self._cache_file = IndexDataCacheFile(
             self.cache_path, f"{self._impl.filename_base}.{stamp:08x}", stamp
         )
@@ -89,15 +86,6 @@ class _Cache(FunctionCache):
             rtsys.initialize(target_context)
         with self._guard_against_spurious_io_errors():
             return self._load_overload(sig, target_context)
-
-
-@cache
-def _stamp(module: str) -> int:
-    """A checksum of one of our modules and of those that it imports from, near and far."""
-    path = Path(__file__).parents[1].joinpath(*module.split(".")).with_suffix(".py")
-    source = path.read_bytes() if path.is_file() else b""  # A package holds no kernel itself.
-    imported = re.findall(rb"\nfrom (taxotopic\.[\w.]+) import", source)
-    return zlib.crc32(source + repr([_stamp(name.decode()) for name in imported]).encode())
 
 
 def inlined(function: Function) -> Function:

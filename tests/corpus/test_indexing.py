@@ -1,4 +1,6 @@
+import shutil
 import signal
+from pathlib import Path
 
 import polars as pl
 import pytest
@@ -6,6 +8,7 @@ import pytest
 import taxotopic as tt
 from taxotopic import storage
 from taxotopic.shards import collection
+from taxotopic.text import languages
 
 pytestmark = pytest.mark.usefixtures("small_shards")
 
@@ -80,6 +83,28 @@ def test_the_same_texts_on_another_day_are_new(tmp_path):
     for day in ("2025-01-01", "2025-01-02"):
         corpus = tt.index({"text": ["ferry on time"], "date": [day]}, tmp_path, append=True)
     assert len(corpus) == 2
+
+
+def terms(corpus):
+    return {term for shard in corpus.collection for term in shard.terms}
+
+
+@pytest.mark.parametrize("how", ["again", "append", "from itself"])
+def test_terms_from_older_rules_are_not_kept(tmp_path, monkeypatch, how):
+    with monkeypatch.context() as older:
+        older.setitem(languages.STEMMERS, "en", "finnish")
+        older.setattr("taxotopic.text.analyser.code_checksum", lambda _: 0, raising=False)
+        assert terms(tt.index(["running ferries"], tmp_path)) != {"run", "ferri"}
+    docs = {"again": ["running ferries"], "append": ["runs"], "from itself": tmp_path}[how]
+    assert terms(tt.index(docs, tmp_path, append=how == "append")) == {"run", "ferri"}
+
+
+def test_a_corpus_of_the_first_release_can_be_appended_to(tmp_path):
+    folder = shutil.copytree(Path(__file__).parents[1] / "stored/format-1/corpus", tmp_path / "corpus")
+    before = rows(tt.Corpus.read(folder))
+    corpus = tt.index({"id": ["new"], "text": ["zeppelin"]}, folder, append=True)
+    assert pl.concat(shard.rows["id"] for shard in corpus.collection).to_list() == [*before["id"], "new"]
+    assert corpus.search("zeppelin", feedback="none")["id"].to_list() == ["new"]
 
 
 KILLED = """

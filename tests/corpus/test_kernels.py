@@ -1,5 +1,8 @@
 import os
 import shutil
+import socket
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -57,10 +60,13 @@ def test_declared_signatures_are_those_of_real_calls(made):
 
 
 def test_helpers_fill_the_cache_and_an_edit_elsewhere_outdates_it(python, package):
-    (package / "step.py").write_text("STEP = 1\n")
+    (package / "steps").mkdir()
+    (package / "steps/__init__.py").write_text("from taxotopic.steps.size import step\n")
+    step = "from taxotopic.kernels import kernel\n@kernel\ndef step():\n    return {}\n"
+    (package / "steps/size.py").write_text(step.format(1))
     (package / "made.py").write_text("""
 from taxotopic.kernels import kernel
-from taxotopic.step import STEP
+from taxotopic.steps import step
 
 @kernel
 def first(number):
@@ -68,7 +74,7 @@ def first(number):
 
 @kernel
 def second(number: int):
-    return number + STEP
+    return number + step()
 """)
     code = """
 import os, sys
@@ -80,5 +86,24 @@ if sys.argv[1:]:
 print(made.second(10), sum(made.second.stats.cache_hits.values()))
 """
     assert python(code, "helped", env=environment(package)).stdout == "11 1\n"
-    (package / "step.py").write_text("STEP = 20\n")
+    (package / "steps/size.py").write_text(step.format(20))
     assert python(code, env=environment(package)).stdout == "30 0\n"
+
+
+def test_a_helper_ends_with_a_command_that_is_terminated(tmp_path):
+    code = (
+        "import time; from taxotopic import compilers as c; c.allow(1); c.start(['slow:f']); time.sleep(60)"
+    )
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        # Importing this keeps the helper busy for as long as the test holds the connection.
+        (tmp_path / "slow.py").write_text(
+            f"import socket; socket.create_connection({server.getsockname()}).recv(1)"
+        )
+        path = os.pathsep.join([str(tmp_path), *sys.path])
+        server.settimeout(60)
+        with subprocess.Popen([sys.executable, "-c", code], env=os.environ | {"PYTHONPATH": path}) as command:
+            helper, _ = server.accept()
+            command.terminate()
+    with helper:
+        helper.settimeout(10)
+        assert helper.recv(1) == b""

@@ -3,8 +3,8 @@
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import partial
 from itertools import chain, islice
+from operator import methodcaller
 from pathlib import Path
 from typing import Self
 
@@ -12,7 +12,7 @@ import numpy as np
 import polars as pl
 
 from taxotopic import storage
-from taxotopic.errors import InputError
+from taxotopic.errors import InputError, log
 from taxotopic.series import byte_sizes
 from taxotopic.shards.shard import Shard, StoredShard
 from taxotopic.text import Analyser
@@ -58,6 +58,7 @@ class Collection:
     analyser: Analyser
     shards: Sequence[Shard]
     _spill: tempfile.TemporaryDirectory[str] | None = field(default=None, repr=False, compare=False)
+    analyser_version: str | None = None  # Of a stored corpus, if it says which version made its terms.
 
     def __iter__(self) -> Iterator[Shard]:
         return (shard.released() for shard in self.shards)
@@ -70,9 +71,8 @@ class Collection:
         settings, parts = storage.read_manifest(folder, "corpus")
         parts = [storage.Part(part.folder.absolute()) for part in parts]  # They are read later.
         analyser = Analyser(settings["language"])
-        return cls(
-            analyser, [StoredShard(*pair, analyser) for pair in zip(parts, settings["sizes"], strict=True)]
-        )
+        shards = [StoredShard(*pair, analyser) for pair in zip(parts, settings["sizes"], strict=True)]
+        return cls(analyser, shards, analyser_version=settings.get("analyser"))
 
     @classmethod
     def hold(
@@ -105,9 +105,17 @@ class Collection:
         added = _store_all(shards, folder, workers)
         _refuse_known_ids(earlier, added, folder)
         _refuse_second_copy(earlier, added, folder)
+        version = earlier.analyser.version
+        if earlier.shards and earlier.analyser_version != version:
+            log.info(f"{folder} was indexed by another version, so its documents are analysed again.")
+            earlier = cls(earlier.analyser, _store_all(earlier, folder, workers))
         stored = [shard for shard in (*earlier.shards, *added) if isinstance(shard, StoredShard)]
         cls(earlier.analyser, stored).check_words()
-        settings = {"language": earlier.analyser.language, "sizes": [len(shard) for shard in stored]}
+        settings = {
+            "language": earlier.analyser.language,
+            "analyser": version,
+            "sizes": [len(shard) for shard in stored],
+        }
         storage.commit(folder, "corpus", settings, [shard.part.folder.name for shard in stored])
         return cls(earlier.analyser, stored)
 
@@ -128,7 +136,7 @@ def _analysed(shard: Shard) -> Shard:
 
 
 def _store_all(shards: Iterable[Shard], folder: Path, workers: Workers) -> list[StoredShard]:
-    stored = workers.map_shards(partial(Shard.store, folder=folder.absolute()), shards)
+    stored = workers.map_shards(methodcaller("store", folder.absolute()), shards)
     return list(workers.progress(stored, "Indexing", size=len))
 
 

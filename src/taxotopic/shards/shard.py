@@ -143,7 +143,7 @@ class Shard:
         )
         given = {"rows": np.frombuffer(buffer.getvalue(), np.uint8), "text": self.texts.data}
         given["text_offsets"] = self.texts.offsets
-        part = storage.Part(folder / storage.fingerprint([self.analyser.language.encode(), *given.values()]))
+        part = storage.Part(folder / storage.fingerprint([self.analyser.version.encode(), *given.values()]))
         if not part.is_whole():
             analysed = {name: getattr(self.analysis, field) for field, name in _STORED_ANALYSIS.items()}
             part.write({**given, **analysed, **vars(self.postings)})
@@ -205,6 +205,10 @@ class StoredShard(Shard):
     @lazy
     def postings(self) -> Postings:
         return Postings(*map(self.part.read, ("starts", "documents", "counts", "lengths")))
+
+    def store(self, folder: Path) -> "StoredShard":
+        """From the texts alone, since the stored terms may be an older analyser's."""
+        return Shard(self.rows.with_columns(self.text_column), self.analyser).store(folder)
 
     def released(self) -> "StoredShard":
         return StoredShard(self.part, self.size, self.analyser)

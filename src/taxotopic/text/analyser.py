@@ -2,21 +2,23 @@
 
 import re
 import unicodedata
+import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
+from importlib import metadata
 from threading import Lock
 from typing import Self
 
 import numpy as np
-import polars as pl
 import Stemmer
 
+from taxotopic.checksums import code_checksum
 from taxotopic.errors import InputError
 from taxotopic.storage import pack_strings, unpack_strings
 from taxotopic.text import languages
 from taxotopic.text.numbering import copy_lines, fill_table, hash_lines, number_pieces, number_terms
-from taxotopic.text.packed import MANY_TEXTS, PADDING, Texts
+from taxotopic.text.packed import PADDING, Texts
 from taxotopic.text.splitting import find_pieces
 from taxotopic.workers import lazy
 
@@ -26,7 +28,6 @@ _SMALL = 1 << 14  # Bytes, below which finding the longest text costs more than 
 _FOLDING = Lock()
 _STRETCH = re.compile("(?s:.{1,400}).*")
 _SOME_LINES = re.compile(rb"(?s:.{0,8000}).*\n")
-_COMPOSABLE = r"[\p{M}\u1100-\u11FF]"  # Marks, and the letters of Hangul syllables.
 _ACRONYM = re.compile("\n({})(?=\n)".format("|".join(languages.ENGLISH_ACRONYMS)))
 _DOTTED = re.compile(
     "\n({})(?=\n)".format("|".join(r"\.".join(a.lower()) for a in languages.ENGLISH_ACRONYMS))
@@ -80,6 +81,13 @@ class Analyser:
         return languages.stop_words(self.language)
 
     @property
+    def version(self) -> str:
+        """Changes with all that terms depend on: this code, the stop words, the stemmer and Unicode."""
+        stop = zlib.crc32(pack_strings(sorted(self.stop_words)).data)
+        libraries = f"{metadata.version('PyStemmer')} {unicodedata.unidata_version}"
+        return f"{self.language} {code_checksum(__name__):08x} {stop:08x} {libraries}"
+
+    @property
     def makes_pairs(self) -> bool:
         """Whether neighbouring characters or syllables are terms already."""
         return self.language in languages.UNSPACED or self.language in languages.SPACED_BY_SYLLABLE
@@ -87,12 +95,11 @@ class Analyser:
     def pack(self, texts: Iterable[str]) -> Texts:
         if self.language not in languages.UNSPACED:
             return Texts.pack(texts)
-        # Pairs of characters need the composed form first.
-        if not isinstance(texts, pl.Series) or len(texts) < MANY_TEXTS:
-            return Texts.pack(unicodedata.normalize("NFC", text) for text in texts)
-        if len(rows := np.flatnonzero(texts.str.contains(_COMPOSABLE).to_numpy())):
-            texts = texts.clone().scatter(rows, texts[rows].str.normalize("NFC"))
-        return Texts.pack(texts)
+        # Pairs of characters need the composed form, which most texts have already.
+        packed = Texts.pack(texts)
+        if unicodedata.is_normalized("NFC", str(packed.data.data, "utf-8")):
+            return packed
+        return Texts.pack(unicodedata.normalize("NFC", packed[row]) for row in range(len(packed)))
 
     def analyse(self, texts: Texts | Iterable[str]) -> Analysis:
         packed = texts if isinstance(texts, Texts) else self.pack(texts)

@@ -9,7 +9,7 @@ import polars as pl
 
 # The splitter loads 16 bytes at a time, so it may look this far past the last word.
 PADDING = " " * 16
-MANY_TEXTS = 1000  # From here on, a call of Polars costs less than a loop in Python.
+_MANY_TEXTS = 1000  # From here on, a call of Polars costs less than a loop in Python.
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Texts:
 
     @classmethod
     def pack(cls, texts: Iterable[str]) -> Self:
-        if isinstance(texts, pl.Series) and len(texts) >= MANY_TEXTS:
+        if isinstance(texts, pl.Series) and len(texts) >= _MANY_TEXTS:
             sizes = texts.str.len_bytes().to_numpy()
             # Unlike `pl.concat`, none of this needs Polars' threads, which a forked child lacks.
             padded = texts.clone().append(pl.Series([PADDING])).rechunk().cast(pl.Binary)
