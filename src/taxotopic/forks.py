@@ -1,33 +1,54 @@
-"""Polars' threads do not survive a fork, and a child that hands them work waits for ever."""
+"""The rule for forked processes: one may hand Polars work only if Polars' worker threads run in it.
+
+A fork copies Polars' record of its threads but not the threads, so such work would wait for ever.
+"""
 
 import os
+import re
 import sys
+from contextlib import suppress
 from functools import cache
-from threading import Thread
+from pathlib import Path
 
 from taxotopic.errors import TaxotopicError
 
 _FIRST_PROCESS = os.getpid()
-_PATIENCE_SECONDS = 2
 
 
 def check_not_forked() -> None:
-    """Call this before work that needs those threads. A child is let through if it can start its own."""
-    process, multiprocessing = os.getpid(), sys.modules.get("multiprocessing")
-    is_child = process != _FIRST_PROCESS or (multiprocessing and multiprocessing.parent_process())
-    if is_child and _trial(process).is_alive():
+    """Call this where a file, a table or a stored corpus is read or written, and before learning."""
+    if _is_forked() and not _has_polars_threads(os.getpid()):
         raise TaxotopicError(
             "This process was forked after its parent had used Polars, whose threads do not survive a fork. "
             'Start it with spawn instead, as in multiprocessing.get_context("spawn").Pool().'
         )
 
 
+def _is_forked() -> bool:
+    """A child may be the first to import this package, and then only multiprocessing knows of the fork."""
+    pools = sys.modules.get("multiprocessing")
+    return os.getpid() != _FIRST_PROCESS or bool(
+        pools and pools.parent_process() and pools.get_start_method() == "fork"
+    )
+
+
 @cache
-def _trial(process: int) -> Thread:
-    """A tiny job for Polars, once in each process. It has no other way to say whether its threads run."""
+def _has_polars_threads(process: int) -> bool:
+    """Asking for the size of Polars' pool starts it, unless this process or its parent has done so."""
     import polars as pl
 
-    thread = Thread(target=lambda: pl.concat([pl.read_csv(b"a\n1\n")] * 2), daemon=True)
-    thread.start()
-    thread.join(_PATIENCE_SECONDS)
-    return thread
+    before = _threads(process)
+    pl.thread_pool_size()
+    return any(
+        thread not in before or re.fullmatch(r"polars-\d+\n", name)
+        for thread, name in _threads(process).items()
+    )
+
+
+def _threads(process: int) -> dict[Path, str]:
+    """Each thread's name. Only Linux lists them, so elsewhere no forked process passes."""
+    names = {}
+    for path in Path(f"/proc/{process}/task").glob("*/comm"):
+        with suppress(OSError):  # It has just ended.
+            names[path] = path.read_text()
+    return names

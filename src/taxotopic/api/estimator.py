@@ -63,7 +63,9 @@ class TaxonomyClassifier(ClassifierMixin, BaseEstimator):
     def predict(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
         tags = self.model_.classify(X, leaf=self.leaf, threads=self.threads, quiet=True)
-        return _one_for_each(X, tags["topic"].fill_null(self.none_label).to_numpy())
+        # Unlike `fill_null`, this needs none of Polars' threads, which a forked child lacks.
+        topics = [self.none_label if topic is None else topic for topic in tags["topic"].to_list()]
+        return _one_for_each(X, np.array(topics, object))
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """Texts × `classes_`. With `leaf=False`, what a row lacks of one is the probability of no topic."""

@@ -11,7 +11,6 @@ import polars as pl
 from taxotopic.errors import InputError, check_choice, check_count, log
 from taxotopic.feedback.searcher import Plan, Searcher
 from taxotopic.feedback.settings import THESIS
-from taxotopic.forks import check_not_forked
 from taxotopic.retrieval.queries import Queries
 from taxotopic.retrieval.snippets import snippets_of
 from taxotopic.series import taken
@@ -92,7 +91,7 @@ def _answer_block(
     if request.show != "hits":
         table = _words(searcher, queries, final, workers)
         table = _boosted(table, len(asked)) if request.show == "lucene" else table
-        table = table.with_columns(query=asked["id"].gather(table["query"]))
+        table = table.replace_column(0, taken(asked["id"], table["query"].to_numpy()).alias("query"))
     else:
         if request.feedback == "none":
             hits = index.rank(queries, top, workers, frequencies)
@@ -133,15 +132,16 @@ def _marked(queries: Queries, final: Queries) -> Queries:
 
 def _words(searcher: Searcher, queries: Queries, final: Queries, workers: Workers) -> pl.DataFrame:
     """Each query's words that the corpus has, heaviest first."""
-    check_not_forked()
-    owners = final.owners
-    words = pl.Series(searcher.index.spellings(final.terms, workers), dtype=pl.String)
-    added = _added_places(queries, final) >= 0
-    table = pl.DataFrame(
-        {"query": owners, "word": words.gather(final.columns), "weight": final.weights, "added": added}
-    )
-    return table.filter(pl.col("word") != "").sort(
-        "query", "weight", descending=[False, True], maintain_order=True
+    words = np.array(searcher.index.spellings(final.terms, workers), object)[final.columns]
+    order = np.lexsort((-final.weights, final.owners))
+    order = order[words[order] != ""]
+    return pl.DataFrame(
+        {
+            "query": final.owners[order],
+            "word": pl.Series(words[order].tolist(), dtype=pl.String),
+            "weight": final.weights[order],
+            "added": _added_places(queries, final)[order] >= 0,
+        }
     )
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from taxotopic.csr import places_of
-from taxotopic.forks import check_not_forked
+from taxotopic.series import taken
 from taxotopic.shards.collection import Collection
 from taxotopic.shards.shard import Shard
 from taxotopic.storage import pack_strings
@@ -44,7 +44,6 @@ def merge(shards: Iterable[Shard]) -> Shard:
     given = list(shards)
     if len(given) == 1:
         return given[0]
-    check_not_forked()
     numbers: dict[str, int] = {}
     mappings = [
         np.array([numbers.setdefault(t, len(numbers)) for t in shard.terms], np.int32) for shard in given
@@ -71,7 +70,6 @@ def merge(shards: Iterable[Shard]) -> Shard:
 
 def select(shard: Shard, rows: np.ndarray) -> Shard:
     """A shard with these documents only, and only their terms."""
-    check_not_forked()
     analysis = shard.analysis
     tokens, lengths = _gather(analysis.tokens, analysis.offsets, rows)
     used = np.flatnonzero(np.bincount(tokens, minlength=len(analysis.is_content)))
@@ -83,7 +81,8 @@ def select(shard: Shard, rows: np.ndarray) -> Shard:
     )
     text, sizes = _gather(shard.texts.data, shard.texts.offsets, rows)
     selected = Analysis(renumbered[tokens], _offsets(lengths), terms, words, analysis.is_content[used])
-    return _MergedShard(shard.rows[rows], [text], sizes, selected, shard.analyser)
+    kept = pl.DataFrame([taken(column, rows) for column in shard.rows])
+    return _MergedShard(kept, [text], sizes, selected, shard.analyser)
 
 
 def draw_sample(
