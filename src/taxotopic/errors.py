@@ -1,16 +1,35 @@
 """What users are told: errors that stop a job, and the log that carries its notes and warnings."""
 
 import logging
+import re
 from collections.abc import Collection
 from importlib import import_module
 from numbers import Integral
 from types import ModuleType
 
+# Control characters and bidirectional overrides, with which a text could redraw the terminal.
+CONTROLS = "[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]+"
+
+
+def printable(message: str) -> str:
+    """With control characters spelt out, as in Python. A file's name may hold any."""
+    return re.sub(CONTROLS, lambda found: ascii(found[0])[1:-1], message)
+
+
+def _make_printable(record: logging.LogRecord) -> bool:
+    record.msg, record.args = printable(record.getMessage()), ()
+    return True
+
+
 log = logging.getLogger("taxotopic")
+log.addFilter(_make_printable)
 
 
 class TaxotopicError(Exception):
     """A fault that the user can mend. The message names the place, the cause and the remedy."""
+
+    def __str__(self) -> str:
+        return printable(super().__str__())
 
 
 class InputError(TaxotopicError, ValueError):

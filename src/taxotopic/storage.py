@@ -35,14 +35,35 @@ PathLike = str | os.PathLike[str]
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a scratch path that becomes `path` only if the block ends well."""
-    scratch = _unfinished(path)
+    with drafting(path) as draft:
+        yield draft
+        finish(draft, path)
+        draft.replace(path)
+
+
+@contextmanager
+def drafting(path: Path) -> Iterator[Path]:
+    """Yield a scratch path beside `path`, and remove what the block leaves there."""
+    draft = _unfinished(path)
     with _making(path.parent):
         try:
-            yield scratch
-            _flush(scratch)
-            scratch.replace(path)
+            if path.exists():  # That file may be private, so its draft is too.
+                draft.touch(0o600)
+            yield draft
         finally:
-            scratch.unlink(missing_ok=True)
+            draft.unlink(missing_ok=True)
+
+
+def finish(draft: Path, path: Path) -> None:
+    """Make `draft` ready to replace `path`: on the disk, and open to the same people."""
+    _flush(draft)
+    with suppress(FileNotFoundError):
+        earlier = path.stat()
+        if earlier.st_gid != draft.stat().st_gid:
+            with suppress(PermissionError):  # Only a group's members may give a file to it.
+                os.chown(draft, -1, earlier.st_gid)
+        if earlier.st_mode != draft.stat().st_mode:  # Some file systems refuse any change of mode.
+            shutil.copymode(path, draft)
 
 
 def fingerprint(contents: Iterable[bytes | np.ndarray]) -> str:
@@ -126,6 +147,11 @@ def kind_of(folder: PathLike) -> str | None:
     """What is stored in `folder` ("model", "corpus" or "lda"), or None if it is not ours."""
     path = Path(folder)
     return str(_manifest(path)["kind"]) if (path / MANIFEST).is_file() else None
+
+
+def is_stored(folder: Path) -> bool:
+    """Whether this is a stored folder, whole or damaged, or a part of one that is not finished."""
+    return (folder / MANIFEST).is_file() or _is_ours(folder)
 
 
 def model_folder(folder: PathLike) -> Path:

@@ -15,7 +15,7 @@ from taxotopic.api.surveying import survey
 from taxotopic.api.trends import RUN_TRENDS
 from taxotopic.errors import InputError, check_choice, log
 from taxotopic.guided.fitted import Handle
-from taxotopic.tables import check_replaceable, write_table
+from taxotopic.tables import check_replaceable, publish, withdraw, write_table
 from taxotopic.taxonomies import Taxonomy
 from taxotopic.trends.calendar import PERIODS
 from taxotopic.workers import Workers
@@ -76,9 +76,9 @@ def run(
         written = [name for name in _FILES if (stage / name).exists()]
         for name in _FILES:  # The trends of an earlier run would not match these labels.
             if name in written:
-                (stage / name).replace(folder / name)
+                publish(stage / name, folder / name)
             else:
-                (folder / name).unlink(missing_ok=True)
+                withdraw(folder / name)
     log.info(f"Wrote {', '.join(['model/', *written])} to {folder}.")
     return Model(Handle(model.handle.fitted, folder / "model"))
 

@@ -6,14 +6,8 @@ import logging
 import os
 import sys
 
+from taxotopic.cli.streams import Notes, flush_output, prepare_streams
 from taxotopic.errors import TaxotopicError, log
-
-
-class _Notes(logging.Handler):
-    """Looks up standard error anew for each note: a progress bar replaces it, to print above itself."""
-
-    def emit(self, record: logging.LogRecord) -> None:
-        print(self.format(record), file=sys.stderr, flush=True)
 
 
 def main() -> None:
@@ -27,11 +21,23 @@ def main() -> None:
     sys.setswitchinterval(0.0002)
     from taxotopic.cli.app import app
 
-    log.addHandler(_Notes())
+    prepare_streams()
+    log.addHandler(notes := Notes())
     log.setLevel(logging.INFO)
     log.propagate = False
     try:
-        app()
+        try:
+            app()
+        finally:
+            flush_output()
+    except SystemExit:
+        notes.release_held()
+        raise
+    except BrokenPipeError:  # The reader, such as `head`, has had enough.
+        sys.exit(1)
     except (TaxotopicError, OSError) as error:
         print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)
+    except MemoryError:
+        print("Error: Memory ran out. Split the input, or save it as CSV or JSON Lines.", file=sys.stderr)
         sys.exit(2)

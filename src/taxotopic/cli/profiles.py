@@ -11,7 +11,7 @@ from rich.text import Text
 
 import taxotopic
 from taxotopic import storage
-from taxotopic.tables.writing import CONTROLS
+from taxotopic.errors import CONTROLS
 
 _MOST_TOPICS = 100  # A thousand topics would scroll out of a terminal's memory.
 

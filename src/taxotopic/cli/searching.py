@@ -10,7 +10,7 @@ from typer import Argument, Option
 
 import taxotopic
 from taxotopic.cli import options
-from taxotopic.errors import InputError
+from taxotopic.errors import CONTROLS, InputError
 
 
 def search(
@@ -59,7 +59,7 @@ def search(
         return
     import polars as pl
 
-    from taxotopic.tables.writing import CONTROLS, write_table
+    from taxotopic.tables.writing import write_table
 
     if show == "lucene":  # Whole and unquoted, ready to paste.
         for name, boosted in table.iter_rows():

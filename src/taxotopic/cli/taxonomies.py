@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Option
 
 from taxotopic.cli import options
-from taxotopic.errors import log
+from taxotopic.errors import CONTROLS, log
 
 
 def taxonomy(
@@ -23,7 +23,6 @@ def taxonomy(
 ) -> None:
     """Show a taxonomy as it was read, or convert it."""
     from taxotopic.api import taxonomies
-    from taxotopic.tables.writing import CONTROLS
 
     tree = taxonomies.taxonomy(taxonomy, output=output, language=language, encoding=encoding)
     if output is None:

@@ -1,7 +1,7 @@
 """Files to batches of rows, and back."""
 
 from taxotopic.tables.documents import Reading, read_documents
-from taxotopic.tables.results import check_output, check_replaceable, replacing_result
+from taxotopic.tables.results import check_output, check_replaceable, publish, replacing_result, withdraw
 from taxotopic.tables.small import read_queries, read_table
 from taxotopic.tables.spreadsheets import inert
 from taxotopic.tables.writing import write_table
@@ -11,9 +11,11 @@ __all__ = [
     "check_output",
     "check_replaceable",
     "inert",
+    "publish",
     "read_documents",
     "read_queries",
     "read_table",
     "replacing_result",
+    "withdraw",
     "write_table",
 ]

@@ -1,5 +1,6 @@
 """Documents from any source, as batches of id, text and date."""
 
+import logging
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
@@ -17,6 +18,7 @@ from taxotopic.tables.dates import TIME, DateColumn
 from taxotopic.tables.files import File, find_file, naming, quoted, too_long
 from taxotopic.tables.ids import UniqueIds
 from taxotopic.tables.limits import LIMITS
+from taxotopic.tables.ownership import is_result
 from taxotopic.tables.sources import format_of, is_table, read_file, read_memory
 from taxotopic.tables.texts import PAGE_SUFFIXES, TEXT_SUFFIXES, list_folder, read_lines, read_texts
 
@@ -188,11 +190,18 @@ def _files(paths: Sequence[Any], reading: Reading, stack: ExitStack) -> list[_So
     found = [find_file(path, reading.encoding, stack) for path in paths]
     if len(found) == 1 and found[0].path.is_file() and found[0].suffix not in PAGE_SUFFIXES:
         return [_table_source(found[0], reading)]
+    results = {file for file in found if is_result(file.path)}
+    if len(results) < len(set(found)):  # A pattern such as *.csv matches last week's result too.
+        for file in sorted(results, key=lambda file: file.name):
+            file.note("it is a result of taxotopic, and is not read beside other files.", logging.WARNING)
+        found = [file for file in found if file not in results]
     files = [
         file
         for each in found
-        for file in (list_folder(each, prefixed=len(found) > 1) if each.path.is_dir() else [each])
+        for file in (list_folder(each, prefixed=len(paths) > 1) if each.path.is_dir() else [each])
     ]
+    if not files:
+        raise InputError("The folders hold only results of taxotopic. To read one, name the file.")
     sources = []
     for are_texts, group in groupby(files, lambda file: file.suffix in TEXT_SUFFIXES):
         if are_texts:

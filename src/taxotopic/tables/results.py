@@ -1,35 +1,21 @@
-"""Telling our earlier results from the user's own files, which are never overwritten.
+"""Putting a result in its place, at no cost to the user's own files or edits."""
 
-A CSV file has no room for a mark, and the columns of some results are those of an input. So each
-result is stamped in the last digits of its modification time, which any later edit changes. A copy
-loses the stamp, and is known only if its header is one that no input has.
-"""
-
+import errno
 import os
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 
-from taxotopic.errors import InputError
+from taxotopic.errors import InputError, log
 from taxotopic.forks import check_not_forked
-from taxotopic.storage import PathLike, replacing
-from taxotopic.tables.columns import Columns, Header, Places
-from taxotopic.tables.files import File, suffix_of
-from taxotopic.tables.sources import read_file
+from taxotopic.storage import PathLike, drafting, finish, replacing
+from taxotopic.tables.files import suffix_of
+from taxotopic.tables.ownership import checksum, is_result, is_untouched, receipt_of
 
 TEXT_OUTPUTS = (".csv", ".tsv", ".jsonl", ".json")
 _OUTPUTS = (*TEXT_OUTPUTS, ".parquet", ".xlsx")
-_HEADERS = (
-    "id rank topic title path score evidence",
-    "period topic title popularity share total words rising low high partial",
-    "topic title documents words warning typical",
-    "topic title documents words warning",
-    "query id rank score",
-    "query id rank score snippet",
-    "id match rank score words topics",
-)
-_STAMP_SPAN, _STAMP_STEP = 100_000_000, 100  # In nanoseconds; NTFS keeps no finer steps.
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 def check_output(output: PathLike | None) -> None:
@@ -51,39 +37,50 @@ def check_replaceable(path: Path) -> None:
     folder = next(parent for parent in path.absolute().parents if parent.exists())
     if not folder.is_dir() or not os.access(folder, os.W_OK):
         raise InputError(f"{path} cannot be written: {folder} is not a writable folder. Choose another -o.")
-    if not path.exists():
-        return
-    status = path.stat()
-    if not (
-        path.is_file()
-        and (not status.st_size or status.st_mtime_ns == _stamp(status) or _has_our_header(path))
-    ):
+    if path.exists() and not (path.is_file() and (not path.stat().st_size or is_result(path))):
         raise InputError(
-            f"{path} is not an unchanged result of taxotopic, and is left as it is. "
-            "Remove it, or choose another -o."
+            f"{path} is not known as a result of taxotopic, and is left as it is. "
+            "Rename it, or choose another -o."
         )
 
 
 @contextmanager
 def replacing_result(path: Path) -> Iterator[Path]:
-    """Like `storage.replacing`, for a file of any format that a later run may replace."""
+    """Yield a scratch path that becomes the result at `path` only if the block ends well."""
     check_replaceable(path)
-    with replacing(path) as scratch:
-        yield scratch
-        status = scratch.stat()
-        os.utime(scratch, ns=(status.st_atime_ns, _stamp(status)))
-
-
-def _stamp(status: os.stat_result) -> int:
-    start = status.st_mtime_ns - status.st_mtime_ns % _STAMP_SPAN
-    return start + zlib.crc32(f"{start} {status.st_size}".encode()) * _STAMP_STEP % _STAMP_SPAN
-
-
-def _has_our_header(path: Path) -> bool:
-    def pick(header: Header) -> Places:
-        return {header[0]: 0} if " ".join(header) in _HEADERS else {}
-
     try:
-        return next(read_file(File(path, str(path)), Columns(pick, "result")), None) is not None
-    except InputError:
-        return False
+        with drafting(path) as draft:
+            yield draft
+            publish(draft, path)
+    except OSError as error:
+        if error.errno in _NO_ROOM:  # The system's own message names no file, or a scratch file.
+            raise OSError(error.errno, f"{path.name} was not written: {os.strerror(error.errno)}.") from error
+        raise
+
+
+def publish(draft: Path, path: Path) -> None:
+    """Move a finished file to `path`. What is there is judged only now: it may be edited during a run."""
+    # The receipt goes first. After a kill in between, the earlier result seems edited, and so is kept.
+    with replacing(Path(receipt_of(path))) as receipt:
+        receipt.write_bytes(checksum(draft))
+        finish(draft, path)
+        _save_edits(path)
+    draft.replace(path)
+
+
+def withdraw(path: Path) -> None:
+    """Remove a result that is out of date, unless it has been edited."""
+    _save_edits(path)
+    path.unlink(missing_ok=True)
+    Path(receipt_of(path)).unlink(missing_ok=True)
+
+
+def _save_edits(path: Path) -> None:
+    if not path.exists() or not path.stat().st_size or is_untouched(path):
+        return
+    ending = "".join(path.suffixes[-2:]) if path.suffix.lower() == ".gz" else path.suffix
+    names = (path.with_name(f"{path.name.removesuffix(ending)}.edited-{number}{ending}") for number in count(1))
+    aside = next(name for name in names if not os.path.lexists(name))
+    Path(receipt_of(aside)).write_bytes(b"")  # Still a result, and so no input, but never an untouched one.
+    path.rename(aside)
+    log.warning(f"{path} was changed after it was written, so it is moved aside to {aside}.")

@@ -8,9 +8,11 @@ from pathlib import Path
 import polars as pl
 
 from taxotopic.errors import InputError, log
+from taxotopic.storage import is_stored
 from taxotopic.tables.columns import python_column
 from taxotopic.tables.files import File, decode, naming, suffix_of
 from taxotopic.tables.limits import LIMITS
+from taxotopic.tables.ownership import is_result
 from taxotopic.tables.sources import TABLE_SUFFIXES
 
 _HTML_SUFFIXES = (".html", ".htm", ".xhtml")
@@ -24,19 +26,28 @@ def list_folder(folder: File, *, prefixed: bool) -> list[File]:
     def refuse(error: OSError) -> None:
         raise InputError(f"{error.filename} cannot be read: {error.strerror}.")
 
-    paths = []
+    paths: list[Path] = []
+    results: list[Path] = []
     for parent, folders, names in os.walk(folder.path, onerror=refuse):
         hidden = {name for name in folders if name.startswith(".") or name == "__MACOSX"}
-        folders[:] = [name for name in folders if name not in hidden]
-        paths += [Path(parent, name) for name in names if not name.startswith((".", "~$"))]
+        folders[:] = [name for name in folders if name not in hidden and not is_stored(Path(parent, name))]
+        for path in (Path(parent, name) for name in names if not name.startswith((".", "~$"))):
+            (results if is_result(path) else paths).append(path)
     paths.sort(key=Path.as_posix)
-    texts = [path for path in paths if suffix_of(path) in TEXT_SUFFIXES]
-    tables = [path for path in paths if suffix_of(path) in TABLE_SUFFIXES]
+    suffixes = {path: suffix_of(path) for path in paths}
+    texts = [path for path in paths if suffixes[path] in TEXT_SUFFIXES]
+    tables = [path for path in paths if suffixes[path] in TABLE_SUFFIXES]
     if tables and all(path.stem.casefold() == "readme" for path in texts):
         texts = []
     chosen = texts or tables
+    if results and not chosen:
+        if prefixed:
+            return []  # A pattern such as data/* has matched a folder of results.
+        raise InputError(f"{folder.name} holds only results of taxotopic. To read one, name the file.")
     if not chosen:
         raise InputError(f"{folder.name} holds no .txt, .md or .html files, and no tables. Check the path.")
+    if results:
+        folder.note(f"results of taxotopic, such as {min(results).relative_to(folder.path)}, are not read.")
     if others := set(paths).difference(chosen):
         kinds = ", ".join(sorted({path.suffix or "no extension" for path in others})[:8])
         log.warning(f"{folder.name}: {len(others):,} files of other kinds are not read ({kinds}).")

@@ -11,7 +11,7 @@ from typing import Any
 
 import polars as pl
 
-from taxotopic.errors import log
+from taxotopic.errors import CONTROLS, log
 from taxotopic.forks import check_not_forked
 from taxotopic.storage import PathLike
 from taxotopic.tables.dates import naive
@@ -19,8 +19,6 @@ from taxotopic.tables.files import suffix_of
 from taxotopic.tables.results import check_output, replacing_result
 from taxotopic.tables.spreadsheets import inert, write_workbook
 
-# Control characters and bidirectional overrides, with which a text could redraw the terminal.
-CONTROLS = "[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]+"
 _TERMINAL_ROWS = 2000
 _TERMINAL_CHARACTERS = 300
 _MOMENT = "%Y-%m-%d %H:%M:%S%.f"  # With a fraction only where there is one.
@@ -74,7 +72,9 @@ def _encoded(frames: Iterator[pl.DataFrame], suffix: str) -> Iterator[bytes]:
 def _write_parquet(frames: Iterator[pl.DataFrame], path: Path) -> None:
     first, second = next(frames, pl.DataFrame()), next(frames, None)
     if second is None:  # Most results are one batch, and need not wait for PyArrow to load.
-        first.write_parquet(path)
+        buffer = BytesIO()  # Polars would report a full disk as an error of its own.
+        first.write_parquet(buffer)
+        path.write_bytes(buffer.getbuffer())
         return
     from pyarrow.parquet import ParquetWriter
 
@@ -101,7 +101,9 @@ def _pipe(frames: Iterator[pl.DataFrame]) -> None:
     sys.stdout.flush()
     for content in _encoded(frames, ".csv"):
         if hasattr(sys.stdout, "buffer"):
-            sys.stdout.buffer.write(content)
+            rest = memoryview(content)
+            while rest:  # With PYTHONUNBUFFERED, a write may take only a part, and the next one fails.
+                rest = rest[sys.stdout.buffer.write(rest) or 0 :]
         else:  # A notebook takes only text.
             sys.stdout.write(content.decode())
     sys.stdout.flush()
