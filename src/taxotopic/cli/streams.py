@@ -16,7 +16,7 @@ class Notes(logging.Handler):
 
     def emit(self, record: logging.LogRecord) -> None:
         self._held.append(self.format(record))
-        if not hasattr(record, "routine") or sys.stderr.isatty():
+        if not getattr(record, "routine", False) or sys.stderr.isatty():
             self.release_held()
 
     def release_held(self) -> None:

@@ -2,20 +2,42 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import date
+from itertools import islice
+from numbers import Number
 from typing import Any
 
 import polars as pl
 
 from taxotopic.errors import InputError
 from taxotopic.tables.files import quoted
+from taxotopic.tables.limits import LIMITS
 
 Header = Sequence[str]
 Places = dict[str, int]
 
+_UNCOUNTED = re.compile(r"[\s_\-\ufeff\u200b]+")
+
 
 class MissingColumnError(InputError):
     """No row of a table names the columns that are needed."""
+
+
+@dataclass(frozen=True)
+class Sample:
+    """A table's header, the wanted columns in it, and the first values of any column on demand."""
+
+    header: Header
+    places: Places
+    values: Callable[[int], Iterable[Any]]
+    is_grid: bool  # Rows as in a spreadsheet, where a header is a row like any other.
+
+    def cells(self, place: int) -> list[str]:
+        return [_cell(value) for value in islice(self.values(place), LIMITS.sample_rows)]
+
+    def below(self, rows: int) -> "Sample":
+        return replace(self, values=lambda place: islice(self.values(place), rows, None))
 
 
 @dataclass(frozen=True)
@@ -27,6 +49,20 @@ class Columns:
     needs: str  # What the header must hold, in the user's words.
     remedy: str = "Rename a column, or add a header row."
     essential: Sequence[str] = ()  # A row of a text file that stops before one of these is broken.
+    names: Sequence[str] = ()  # All that `pick` looks for, if known. Other fields of JSON then cost nothing.
+    on_sample: Callable[[Sample], None] | None = None  # Called before the rows are given.
+
+    def show(
+        self, header: Header, places: Places, values: Callable[[int], Iterable[Any]], *, is_grid: bool = False
+    ) -> None:
+        if self.on_sample:
+            self.on_sample(Sample(header, places, values, is_grid))
+
+    def take(self, frame: pl.DataFrame, header: Header, places: Places) -> pl.DataFrame:
+        """The wanted columns of the rows that stand below `header` in a text file or a sheet."""
+        rows = _without_filler(frame, header)
+        self.show(header, places, lambda place: rows.to_series(place).head(LIMITS.sample_rows), is_grid=True)
+        return picked(rows, places)
 
     def places(self, header: Header) -> Places:
         if places := self.pick(header):
@@ -65,12 +101,14 @@ def named(required: Sequence[str], optional: Sequence[str] = ()) -> Columns:
         return places | locate(header, optional) if len(places) == len(required) else {}
 
     listed = " and ".join(filter(None, [", ".join(required[:-1]), required[-1]]))
-    return Columns(pick, f"header with the columns {listed}", essential=required)
+    return Columns(
+        pick, f"header with the columns {listed}", essential=required, names=[*required, *optional]
+    )
 
 
 def column_key(name: str) -> str:
     """A column's name without letter case, spaces, hyphens and underscores."""
-    return re.sub(r"[\s_\-\ufeff\u200b]+", "", name).casefold()
+    return _UNCOUNTED.sub("", name).casefold()
 
 
 def locate(header: Header, names: Iterable[str], *, stated: bool = False) -> Places:
@@ -96,16 +134,16 @@ def locate(header: Header, names: Iterable[str], *, stated: bool = False) -> Pla
 
 def first_of(header: Header, **spellings: Sequence[str]) -> Places:
     """For each keyword, the position of the first of its spellings that the header has."""
+    keys = {column_key(cell[:200]) for cell in header}
     found = {
-        name: (locate(header, [other]).get(other) for other in others) for name, others in spellings.items()
+        name: (locate(header, [other])[other] for other in others if column_key(other) in keys)
+        for name, others in spellings.items()
     }
-    places = {
-        name: next((place for place in each if place is not None), None) for name, each in found.items()
-    }
+    places = {name: next(each, None) for name, each in found.items()}
     return {name: place for name, place in places.items() if place is not None}
 
 
-def without_filler(frame: pl.DataFrame, header: Header) -> pl.DataFrame:
+def _without_filler(frame: pl.DataFrame, header: Header) -> pl.DataFrame:
     """Drop empty rows, and the header where it comes again because files were joined."""
     first = frame.to_series(0).fill_null("").str.strip_chars(" \t\r\n\xa0\ufeff")
     if frame.width == 1 or not first.is_in(["", header[0].strip()]).any():
@@ -166,6 +204,15 @@ def _string(value: Any, column: str) -> str | None:
     if is_missing(value):
         return None
     return str(value).removesuffix(".0")
+
+
+def _cell(value: Any) -> str:
+    """Enough of any value to tell what kind of column it is in."""
+    if isinstance(value, list | tuple):
+        value = " ".join(item for item in value if isinstance(item, str))
+    if not isinstance(value, str | Number | date) or (not isinstance(value, str) and is_missing(value)):
+        return ""
+    return str(value)[:20_000].encode(errors="replace").decode()
 
 
 def _is_list(value: Any) -> bool:

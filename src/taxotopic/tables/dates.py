@@ -8,9 +8,10 @@ import polars as pl
 
 from taxotopic.errors import InputError, log
 from taxotopic.tables.columns import as_text
-from taxotopic.tables.day_order import DayOrder
+from taxotopic.tables.day_order import DayOrder, this_year
 from taxotopic.tables.files import quoted
 from taxotopic.tables.limits import LIMITS
+from taxotopic.tables.zones import ZONE_HOURS, unknown_zone, with_plain_offset, without_zone_name
 
 TIME = pl.Datetime("us")
 _WEEKDAY = r"^(?i:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? "
@@ -34,40 +35,40 @@ _COUNTS = (
     (1e8, 4e9, 0, 1e6),  # Unix seconds.
     (3e11, 4e12, 0, 1e3),  # Unix milliseconds.
 )
-_ZONE_HOURS = {
-    "UT": 0, "EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7,
-    "BST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9, "KST": 9, "AEST": 10, "AEDT": 11,
-}  # fmt: skip
 _ENGLISH_ONLY = (
     " Names of months and days are read only in English. Save the dates in numbers, such as 2020-03-04."
 )
 
 
 class DateColumn:
-    """Reads one column, a batch at a time. `rescan` gives every batch again, with its file's number."""
+    """Reads one column, a batch at a time. `rescan` gives every batch again."""
 
-    def __init__(
-        self, date_format: str | None, rescan: Callable[[], Iterable[tuple[int, pl.Series]]]
-    ) -> None:
+    def __init__(self, date_format: str | None, rescan: Callable[[], Iterable[pl.Series]]) -> None:
         if date_format is not None and "%" not in date_format:
             raise InputError(f"--date-format is {date_format!r}; write it with % codes, such as %d/%m/%Y.")
         self._format = date_format
-        self._order = DayOrder(date_format, lambda: ((file, _plain(_tidy(each))) for file, each in rescan()))
+        self.start_file(rescan)
         self._rows = self._read = self._unreadable = 0
         self._example = self._advice = ""
 
-    def read(self, column: pl.Series, first_row: int = 1, file: int = 0) -> pl.Series:
+    def start_file(self, rescan: Callable[[], Iterable[pl.Series]]) -> None:
+        """The batches that follow come from another file, which may write its dates another way."""
+        self._order = DayOrder(
+            self._format, lambda: (_plain(_tidy(each).unique(maintain_order=True)) for each in rescan())
+        )
+
+    def read(self, column: pl.Series, first_row: int = 1) -> pl.Series:
         if column.dtype in (pl.Datetime, pl.Date):
             times = naive(column)
         else:
             written = _tidy(column)
             values = written.drop_nulls().unique(maintain_order=True)
-            times = written.replace_strict(values, self._parse(values, file), default=None, return_dtype=TIME)
+            times = written.replace_strict(values, self._parse(values), default=None, return_dtype=TIME)
             # A value with no digit, such as "unknown" or "n/a", says that the date is missing.
             unreadable = (times.is_null() & written.str.contains(r"[1-9]")).arg_true()
             if len(unreadable) and not self._example:
                 self._example = f"{quoted(column[unreadable[0]])} in row {first_row + unreadable[0]:,}"
-                self._advice = _ENGLISH_ONLY * _has_foreign_month(written[unreadable[0]])
+            self._advice = self._advice or next(filter(None, map(_advice, written[unreadable[:100]])), "")
             self._unreadable += len(unreadable)
         self._rows += len(times)
         self._read += times.count()
@@ -85,7 +86,7 @@ class DateColumn:
             cause = f" {self._unreadable:,} could not be read, such as {self._example}." * bool(self._example)
             log.warning(f"{undated:,} of {self._rows:,} rows have no date.{cause}{self._advice}")
 
-    def _parse(self, values: pl.Series, file: int) -> pl.Series:
+    def _parse(self, values: pl.Series) -> pl.Series:
         times = pl.Series("date", [], TIME).extend_constant(None, len(values))
         if self._format is not None:
             try:
@@ -95,16 +96,19 @@ class DateColumn:
             times = times.set(times.dt.year() < 100, None)  # %Y takes the "20" of 03/04/20 at its word.
         if times.has_nulls():
             left = times.is_null().arg_true()
-            times = times.scatter(left, _recognised(self._order.year_first(_plain(values[left]), file)))
+            times = times.scatter(left, _recognised(self._order.year_first(_plain(values[left]))))
         return times
 
 
-def _has_foreign_month(value: str) -> bool:
-    """Whether a value has a year and words, of which none is an English month."""
+def _advice(value: str) -> str:
+    """Why a value cannot be read, if its words show that."""
     from dateutil.parser import parserinfo
 
-    words, english = re.findall(r"[^\W\d_]{3,}", value), parserinfo()
-    return bool(words and re.search(r"\b\d{4}\b", value)) and not any(map(english.month, words))
+    if zone := unknown_zone(value):
+        return f" The time zone {zone} is ambiguous or unknown. Replace it with its offset, such as +05:30."
+    words, english = re.findall(r"[^\W\d_]{3,}", without_zone_name(value)), parserinfo()
+    has_year = re.search(r"\b\d{4}\b", value)
+    return _ENGLISH_ONLY if words and has_year and not any(map(english.month, words)) else ""
 
 
 def _tidy(column: pl.Series) -> pl.Series:
@@ -116,7 +120,8 @@ def _plain(values: pl.Series) -> pl.Series:
     return (
         values.str.replace_all(r"\s\s+|[^\S ]", " ")
         .str.replace(_WEEKDAY, "")
-        .str.replace(r" \([\pL ]+\)$", "")
+        # Words in brackets are dropped, unless they are the only name of a clock's zone.
+        .str.replace(r"([ T]\d\d?:[\d:.]+(?: ?[AP]M)? )\(([A-Z]{2,5})\)$| \([\pL ]+\)$", "${1}${2}")
         .str.replace(r" ?(?:UTC|GMT)$", "+00:00")
         .str.replace(r"(:\d\d) ?(?:UTC|GMT)?([+-]\d)", "${1}${2}")
         .str.replace(_YEAR_FIRST, "${1}-${2}-${3} ")
@@ -147,7 +152,10 @@ def _recognised(values: pl.Series) -> pl.Series:
 
 
 def _formatted(values: pl.Series, date_format: str) -> pl.Series:
-    return naive(values.str.to_datetime(date_format, time_unit="us", strict=False, cache=False))
+    times = naive(values.str.to_datetime(date_format, time_unit="us", strict=False, cache=False))
+    if re.search(r"%-?[yD]", date_format):
+        return times.dt.offset_by("-100y").zip_with((times.dt.year() > this_year()).fill_null(False), times)
+    return times
 
 
 def naive(times: pl.Series) -> pl.Series:
@@ -161,10 +169,14 @@ def _read_words(value: str) -> datetime | None:
     from dateutil import parser
 
     def offset(zone: str | None, seconds: int | None) -> int:
-        return seconds if seconds is not None else 3600 * _ZONE_HOURS[zone or "UT"]
+        return seconds if seconds is not None else int(3600 * ZONE_HOURS[zone or "UTC"])
 
     try:
-        time = parser.parse(value, default=datetime(4, 1, 1), tzinfos=offset, dayfirst=False)
+        time = parser.parse(
+            with_plain_offset(value), default=datetime(4, 1, 1), tzinfos=offset, dayfirst=False
+        )
+        if time.year > this_year() and str(time.year) not in re.findall(r"(?<![\d:])\d{4}", value):
+            time = time.replace(year=time.year - 100)  # dateutil puts a short year up to 50 years ahead.
         # The year 4 is the default showing through: the value has no year.
         return (
             None

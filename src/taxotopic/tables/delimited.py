@@ -15,7 +15,7 @@ import numpy as np
 import polars as pl
 
 from taxotopic.errors import InputError
-from taxotopic.tables.columns import Columns, Places, picked, without_filler
+from taxotopic.tables.columns import Columns, Places
 from taxotopic.tables.files import File, decode, quoted, too_long
 from taxotopic.tables.limits import LIMITS
 from taxotopic.tables.spreadsheets import original
@@ -46,7 +46,7 @@ def read_delimited(file: File, columns: Columns) -> Iterator[pl.DataFrame]:
     layout, lines = _find_layout(head, columns, file)
     body = chain([first[sum(map(len, head[:lines])) :]], blocks)
     for frame in _frames(body, layout, lines + 1, file):
-        yield original(picked(without_filler(frame, layout.header), layout.places))
+        yield original(columns.take(frame, layout.header, layout.places))
 
 
 def _find_layout(head: list[bytes], columns: Columns, file: File) -> tuple[_Layout, int]:

@@ -4,7 +4,7 @@ import logging
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, groupby, islice
 from typing import Any
@@ -13,16 +13,17 @@ import polars as pl
 
 from taxotopic.errors import InputError, log
 from taxotopic.tables import columns as table
-from taxotopic.tables.columns import Columns, Header, Places, as_text, first_of, locate
+from taxotopic.tables.choosing import TEXT_NAMES, document_columns, review
+from taxotopic.tables.columns import Columns, Sample, as_text
 from taxotopic.tables.dates import TIME, DateColumn
 from taxotopic.tables.files import File, find_file, naming, quoted, too_long
 from taxotopic.tables.ids import UniqueIds
 from taxotopic.tables.limits import LIMITS
 from taxotopic.tables.ownership import is_result
 from taxotopic.tables.sources import format_of, is_table, read_file, read_memory
+from taxotopic.tables.subheaders import count_subheaders
 from taxotopic.tables.texts import PAGE_SUFFIXES, TEXT_SUFFIXES, list_folder, read_lines, read_texts
 
-_BODIES = ("text", "body", "content", "contents", "abstract", "description", "summary")
 _IN_MEMORY = "The table"
 
 
@@ -124,26 +125,23 @@ def _read_texts(items: Iterator[Any], row: int) -> Iterator[pl.DataFrame]:
 def _read(
     find: Callable[[ExitStack], list[_Source]], reading: Reading, dates: bool, row: int
 ) -> Iterator[pl.DataFrame]:
-    columns = _columns(reading, dates)
+    texts = [reading.text] if isinstance(reading.text, str) else list(reading.text or ())
+    columns = document_columns(texts, reading.id, reading.date, dates)
     with ExitStack() as stack:
         sources = find(stack)
-
-        def all_dates() -> Iterator[tuple[int, pl.Series]]:
-            for number, source in enumerate(sources):
-                yield from ((number, frame["date"]) for frame in source.frames(columns) if "date" in frame)
-
-        date_column, unique = DateColumn(reading.date_format, all_dates), UniqueIds(stack)
+        date_column, unique, said = DateColumn(reading.date_format, tuple), UniqueIds(stack), set[str]()
         # Every batch has the same columns, also when only some of the files have dates.
         uneven = len(sources) > 1 or not sources[0].even
         dated = dates and uneven and any(_has_dates(source, columns) for source in sources)
-        for number, source in enumerate(sources):
+        for source in sources:
             place = 1
-            for frame in _named_frames(source, columns):
+            date_column.start_file(partial(_dates_of, source, columns))
+            for frame in _named_frames(source, columns, dates, said):
                 with naming(source.name):
                     batch = pl.DataFrame([_ids(frame, row, place), _text(frame, place)])
                     if dated := dated or "date" in frame:
                         written = frame.get_column("date", default=pl.Series(dtype=TIME).clear(len(batch)))
-                        batch = batch.with_columns(date_column.read(written, place, number))
+                        batch = batch.with_columns(date_column.read(written, place))
                 if "id" in frame or uneven:
                     unique.add(batch["id"], source.name, place)
                 yield from _bounded(batch)
@@ -154,15 +152,27 @@ def _read(
         date_column.report()
 
 
-def _named_frames(source: _Source, columns: Columns) -> Iterator[pl.DataFrame]:
+def _named_frames(source: _Source, columns: Columns, dates: bool, said: set[str]) -> Iterator[pl.DataFrame]:
+    samples: list[Sample] = []
     with naming(source.name):
-        for number, frame in enumerate(source.frames(columns)):
-            if number == 0 and "title" in frame and "text" not in frame:
-                log.warning(
-                    "%s has no text column, so only its titles are read. --text names others.", source.name
-                )
+        frames = source.frames(replace(columns, on_sample=samples.append))
+        for number, frame in enumerate(filter(len, frames)):
+            if samples:  # Files and lines of plain text have no columns.
+                sample = samples.pop()
+                samples.clear()
+                if skipped := number == 0 and count_subheaders(sample):
+                    frame, sample = frame[skipped:], sample.below(skipped)
+                    log.warning(
+                        f"{source.name}: the header goes on for {skipped} more row{'s' * (skipped > 1)}, "
+                        "so the documents start below that."
+                    )
+                review(sample, source.name, dates=dates, said=said)
             if len(filled := _identified(frame) if "id" in frame else frame):
                 yield filled
+
+
+def _dates_of(source: _Source, columns: Columns) -> Iterator[pl.Series]:
+    return (frame["date"] for frame in source.frames(columns) if "date" in frame)
 
 
 def _identified(frame: pl.DataFrame) -> pl.DataFrame:
@@ -222,27 +232,9 @@ def _table_or_lines(file: File, reading: Reading, columns: Columns) -> Iterator[
         return read_file(file, columns)
     first = next(file.blocks(), b"")[:4096].decode(errors="replace").lstrip().partition("\n")[0]
     names = {table.column_key(cell.strip('"\r')) for mark in ",;\t|" for cell in first.split(mark)}
-    return read_file(file, columns) if names & {"id", "title", "text", "date"} else read_lines(file)
-
-
-def _columns(reading: Reading, dates: bool) -> Columns:
-    texts = [reading.text] if isinstance(reading.text, str) else list(reading.text or ())
-    stated = {f"text {number}": name for number, name in enumerate(texts)}
-    stated |= {"id": reading.id} if reading.id else {}
-    stated |= {"date": reading.date} if reading.date and dates else {}
-
-    def pick(header: Header) -> Places:
-        found = locate(header, stated.values(), stated=True)
-        places = {} if texts else first_of(header, title=["title"], text=_BODIES)
-        if not (texts or places) or not set(stated.values()) <= set(found):
-            return {}
-        usual = [name for name in ("id", "date")[: 1 + dates] if name not in stated]
-        return places | locate(header, usual) | {key: found[name] for key, name in stated.items()}
-
-    needs = [repr(name) for name in stated.values()] + ["text"] * (not texts)
-    remedy = "Name the column of text with --text." if not stated else "Check --text, --id and --date."
-    what = f"column named {needs[0]}" if len(needs) == 1 else f"header with all of {', '.join(needs)}"
-    return Columns(pick, what, remedy, essential=["text", *(key for key in stated if key != "date")])
+    # Alone on its line, a word such as "Summary" is a heading.
+    known = {"id", "title", "text", "date", *(TEXT_NAMES if len(names) > 1 else ())}
+    return read_file(file, columns) if names & known else read_lines(file)
 
 
 def _ids(frame: pl.DataFrame, row: int, place: int) -> pl.Series:

@@ -18,6 +18,13 @@ from taxotopic.errors import InputError, log
 from taxotopic.forks import check_not_forked
 from taxotopic.tables.limits import LIMITS, MB
 
+# A byte-order mark states the encoding of its own file, so it goes before the option, which is for all.
+_MARKS = (
+    (codecs.BOM_UTF8, None),
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    ((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE), "utf-16"),
+)
+
 
 @contextmanager
 def naming(place: str) -> Iterator[None]:
@@ -43,11 +50,11 @@ class File:
     encoding: str | None = None
     _said: set[str] = field(default_factory=set, init=False, repr=False, compare=False)
 
-    def note(self, message: str, level: int = logging.INFO) -> None:
+    def note(self, message: str, level: int = logging.INFO, *, routine: bool = False) -> None:
         """Say something of this file once, however often it is read."""
         if message not in self._said:
             self._said.add(message)
-            log.log(level, f"{self.name}: {message}")
+            log.log(level, f"{self.name}: {message}", extra={"routine": routine})
 
     @property
     def suffix(self) -> str:
@@ -74,7 +81,7 @@ class File:
             return _joined(iter(lambda: stream.read(MB), b""), limit)
 
     def text(self, limit: int = LIMITS.whole_file_bytes) -> str:
-        return decode(_joined(self._utf8(), limit), 1)
+        return decode(_joined(self.pieces(), limit), 1)
 
     def lines(self, limit: int = LIMITS.whole_file_bytes) -> list[str]:
         return io.StringIO(self.text(limit), newline=None).read().split("\n")
@@ -82,7 +89,7 @@ class File:
     def blocks(self) -> Iterator[bytes]:
         """The content as UTF-8, in blocks of whole lines, without a byte-order mark."""
         rest = b""
-        for piece in self._utf8():
+        for piece in self.pieces():
             end = piece.rfind(b"\n") + 1 or piece.rfind(b"\r", 0, -1) + 1
             if end:
                 yield rest + memoryview(piece)[:end]
@@ -92,26 +99,29 @@ class File:
         if rest:
             yield rest
 
-    def _utf8(self) -> Iterator[bytes]:
-        pieces = self._pieces()
+    def pieces(self) -> Iterator[bytes]:
+        """The content as UTF-8, cut anywhere, without a byte-order mark."""
+        pieces = self._recoded()
         first = next(pieces, b"").removeprefix(codecs.BOM_UTF8)
         if b"\0" in first[:8]:  # UTF-16 with no mark would pass for UTF-8.
             raise not_text("it")
         yield first
         yield from pieces
 
-    def _pieces(self) -> Iterator[bytes]:
+    def _recoded(self) -> Iterator[bytes]:
         with self.open() as stream:
-            if self.encoding is None:
+            start = stream.peek(4)  # type: ignore[attr-defined]
+            encoding = next((name for mark, name in _MARKS if start.startswith(mark)), self.encoding)
+            if encoding is None:
                 yield from iter(lambda: stream.read(LIMITS.block_bytes), b"")
                 return
             try:
-                with io.TextIOWrapper(stream, self.encoding, newline="") as text:
+                with io.TextIOWrapper(stream, encoding, newline="") as text:
                     yield from iter(lambda: text.read(LIMITS.block_bytes).encode(), b"")
             except LookupError:
-                raise InputError(f"--encoding {self.encoding} is unknown. Try cp1252 or utf-16.") from None
+                raise InputError(f"--encoding {encoding} is unknown. Try cp1252 or utf-16.") from None
             except UnicodeError as error:
-                raise InputError(f"it is not {self.encoding} ({error}). Give another --encoding.") from None
+                raise InputError(f"it is not {encoding} ({error}). Give another --encoding.") from None
 
 
 def suffix_of(path: Path) -> str:

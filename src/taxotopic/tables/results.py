@@ -79,7 +79,9 @@ def _save_edits(path: Path) -> None:
     if not path.exists() or not path.stat().st_size or is_untouched(path):
         return
     ending = "".join(path.suffixes[-2:]) if path.suffix.lower() == ".gz" else path.suffix
-    names = (path.with_name(f"{path.name.removesuffix(ending)}.edited-{number}{ending}") for number in count(1))
+    names = (
+        path.with_name(f"{path.name.removesuffix(ending)}.edited-{number}{ending}") for number in count(1)
+    )
     aside = next(name for name in names if not os.path.lexists(name))
     Path(receipt_of(aside)).write_bytes(b"")  # Still a result, and so no input, but never an untouched one.
     path.rename(aside)

@@ -4,13 +4,14 @@ import os
 import re
 from collections.abc import Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 from itertools import takewhile
 from typing import Any
 
 import polars as pl
 
 from taxotopic.errors import InputError, log
-from taxotopic.tables.columns import Columns, Header, Places, as_text, column_key, first_of, named
+from taxotopic.tables.columns import Columns, Header, Places, Sample, as_text, column_key, first_of, named
 from taxotopic.tables.files import File, find_file, naming, quoted
 from taxotopic.tables.sources import format_of, read_file, read_memory
 
@@ -44,7 +45,15 @@ def read_columns(source: Any, columns: Columns, encoding: str | None = None) -> 
     with ExitStack() as stack:
         file = find_file(source, encoding, stack)
         with naming(file.name):
-            return read_whole(file, columns)
+            return read_whole(file, _telling(file, columns))
+
+
+def _telling(file: File, columns: Columns) -> Columns:
+    def tell(sample: Sample) -> None:
+        names = ", ".join(quoted(sample.header[place].strip()) for place in sorted(sample.places.values()))
+        file.note(f"read the columns {names}.", routine=True)
+
+    return replace(columns, on_sample=tell)
 
 
 def read_whole(file: File, columns: Columns) -> pl.DataFrame:
@@ -74,7 +83,7 @@ def read_queries(path: Any, encoding: str | None = None) -> pl.DataFrame:
         with naming(file.name):
             lines = file.lines() if format_of(file) in ("text", "delimited") else None
             if lines is None or _has_header(lines):
-                return _checked(read_whole(file, columns))
+                return _checked(read_whole(file, _telling(file, columns)))
             filled = {number: line for number, line in enumerate(lines, 1) if not _FILLER.fullmatch(line)}
             return _checked(cleaned(_query_lines(_without_title(filled, file.name), file.suffix)))
 

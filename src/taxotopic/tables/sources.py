@@ -1,8 +1,9 @@
 """The wanted columns of a table in any format, on disk or in memory."""
 
 from collections.abc import Iterator, Mapping
+from functools import cache
 from io import BytesIO
-from typing import Any
+from typing import Any, NamedTuple
 
 import polars as pl
 
@@ -55,7 +56,7 @@ def format_of(file: File) -> str:
     for name, suffixes in _FORMATS.items():
         if file.suffix in suffixes:
             return name
-    opening = b"".join(start.removeprefix(b"\xef\xbb\xbf").split())
+    opening = start.translate(None, b"\xef\xbb\xbf\xff\xfe\0 \t\r\n")  # The same in UTF-8 and UTF-16.
     return "json" if opening.startswith((b'{"', b'[{"', b'["')) else "text"
 
 
@@ -78,10 +79,7 @@ def read_memory(table: Any, columns: Columns) -> pl.DataFrame:
     """A Polars, pandas or Arrow table, a dict of columns or a list of dicts."""
     check_not_forked()
     if isinstance(table, pl.LazyFrame):
-        names = table.collect_schema().names()
-        return table.select(
-            **{name: pl.nth(place) for name, place in columns.places(names).items()}
-        ).collect()
+        return _select(table, _wanted(table, columns))
     if isinstance(table, Mapping):
         return from_columns(table, columns)
     if isinstance(table, list | tuple):
@@ -91,14 +89,56 @@ def read_memory(table: Any, columns: Columns) -> pl.DataFrame:
     if not hasattr(table, "__arrow_c_stream__"):
         raise InputError(f"{quoted(table)} is not a table. Give a path, or a Polars, pandas or Arrow table.")
     frame = table if isinstance(table, pl.DataFrame) else pl.DataFrame(table)
-    return picked(frame, columns.places(frame.columns))
+    if pl.Struct in frame.dtypes:
+        return read_memory(frame.lazy(), columns)
+    places = columns.places(frame.columns)
+    columns.show(
+        frame.columns, places, lambda place: frame.to_series(place).head(LIMITS.sample_rows), is_grid=True
+    )
+    return picked(frame, places)
+
+
+class _Field(NamedTuple):
+    """A column, or a field inside one, whose name is then such as data.text."""
+
+    name: str
+    kind: Any
+    column: str
+    values: pl.Expr
+
+    def inner(self) -> Iterator["_Field"]:
+        """This field and all those inside it."""
+        yield self
+        for place, field in enumerate(self.kind.fields if isinstance(self.kind, pl.Struct) else ()):
+            name = f"{self.name}.{field.name}"
+            yield from _Field(name, field.dtype, self.column, self.values.struct[place]).inner()
+
+
+def _wanted(table: pl.LazyFrame, columns: Columns) -> dict[str, _Field]:
+    schema = table.collect_schema().items()
+    outer = [_Field(name, kind, name, pl.selectors.by_name(name).as_expr()) for name, kind in schema]
+    fields = [field for column in outer for field in column.inner()]
+    header = [field.name for field in fields]
+    places = columns.places(header)
+    texts = {str(place): field for place, field in enumerate(fields) if field.kind == pl.String}
+    first = cache(lambda: _select(table.head(LIMITS.sample_rows), texts))
+    columns.show(header, places, lambda place: first()[str(place)] if str(place) in texts else ())
+    return {name: fields[place] for name, place in places.items()}
+
+
+def _select(table: pl.LazyFrame, fields: dict[str, _Field]) -> pl.DataFrame:
+    return table.select(field.values.alias(name) for name, field in fields.items()).collect()
 
 
 def _read_pandas(table: Any, columns: Columns) -> pl.DataFrame:
     levels = [name for name in table.index.names if name is not None and name not in table.columns]
     table = table.reset_index(levels) if levels else table
-    found = []
-    for name, place in columns.places(list(map(str, table.columns))).items():
+    header, found = list(map(str, table.columns)), []
+    if any("." in name and name not in header and name.split(".")[0] in header for name in columns.names):
+        return from_records(table.to_dict("records"), columns)
+    places = columns.places(header)
+    columns.show(header, places, lambda place: table.iloc[: LIMITS.sample_rows, place].tolist(), is_grid=True)
+    for name, place in places.items():
         column = table.iloc[:, place]
         if column.dtype == object:  # Any mix of types, which Arrow would refuse.
             found.append(python_column(name, column.tolist()))
@@ -111,15 +151,12 @@ def _read_parquet(file: File, columns: Columns) -> Iterator[pl.DataFrame]:
     zipped = file.path.suffix.lower() == ".gz"
     try:
         scan = pl.scan_parquet(BytesIO(file.content()) if zipped else file.path.absolute(), glob=False)
-        names = scan.collect_schema().names()
-        wanted = {name: names[place] for name, place in columns.places(names).items()}
+        wanted = _wanted(scan, columns)
         if zipped or file.path.stat().st_size <= LIMITS.batch_bytes:
-            yield scan.select(
-                **{name: pl.nth(names.index(column)) for name, column in wanted.items()}
-            ).collect()
+            yield _select(scan, wanted)
             return
-        for frame in _stream_parquet(file, list(dict.fromkeys(wanted.values()))):
-            yield pl.DataFrame([frame[column].alias(name) for name, column in wanted.items()])
+        for frame in _stream_parquet(file, list(dict.fromkeys(field.column for field in wanted.values()))):
+            yield _select(frame.lazy(), wanted)
     except InputError:
         raise
     except (pl.exceptions.PolarsError, OSError, ValueError) as error:

@@ -1,14 +1,16 @@
 """Workbooks, and the guard that keeps a spreadsheet from running a cell as a formula."""
 
 import logging
+import zlib
 from collections.abc import Iterable, Iterator
 from datetime import datetime
+from io import BytesIO
 from pathlib import Path
 
 import polars as pl
 
 from taxotopic.errors import InputError
-from taxotopic.tables.columns import Columns, MissingColumnError, picked, without_filler
+from taxotopic.tables.columns import Columns, MissingColumnError
 from taxotopic.tables.files import File
 from taxotopic.tables.limits import LIMITS
 
@@ -43,41 +45,61 @@ def original(frame: pl.DataFrame) -> pl.DataFrame:
 
 def read_workbook(file: File, columns: Columns) -> Iterator[pl.DataFrame]:
     """The first sheet that has the wanted columns."""
+    from zipfile import BadZipFile
+
     import fastexcel
+
+    from taxotopic.tables.extents import check_extents
 
     tables, refusals = {}, []
     try:
-        workbook = fastexcel.read_excel(file.content())
+        check_extents(content := file.content())
+        workbook = fastexcel.read_excel(content)
         for name in workbook.sheet_names:
             sheet = workbook.load_sheet(name, header_row=None, dtypes="string").to_polars()
             rows = [[[cell or "" for cell in row]] for row in sheet.head(LIMITS.header_lines).rows()]
             try:
                 row, _, places = columns.find_header(rows)
-                tables[name] = picked(without_filler(sheet[row + 1 :], rows[row][0]), places)
+                tables[name] = sheet[row + 1 :], rows[row][0], places
             except MissingColumnError as refusal:
                 refusals.append(refusal)
-    except fastexcel.FastExcelError as error:
+    except (fastexcel.FastExcelError, BadZipFile, zlib.error) as error:
         raise InputError("it is not a workbook that can be read. Save it again as xlsx or CSV.") from error
     if not tables:
         raise refusals[0] if refusals else columns.missing([])
-    first, *others = sorted(tables, key=lambda name: -tables[name].width)
+    first, *others = sorted(tables, key=lambda name: -len(tables[name][2]))
     if others:
         rest = ", ".join(map(repr, others))
         advice = f"To read {rest} too, save each as a file of its own."
         file.note(f"only the sheet {first!r} is read. {advice}", logging.WARNING)
-    yield tables[first]
+    yield columns.take(*tables[first])
 
 
 def write_workbook(batches: Iterable[pl.DataFrame], path: Path, name: str) -> None:
     """Write one sheet, in which every text is stored as a string."""
+    from tempfile import TemporaryDirectory
+
+    from xlsxwriter.exceptions import FileCreateError
+
+    content = BytesIO()
+    with TemporaryDirectory(prefix="taxotopic-") as scratch:
+        try:
+            _write_sheet(batches, content, scratch, name)
+        except FileCreateError as error:
+            raise error.args[0] from None  # The system's own error, such as a full disk.
+    path.write_bytes(content.getbuffer())
+
+
+def _write_sheet(batches: Iterable[pl.DataFrame], content: BytesIO, scratch: str, name: str) -> None:
     from xlsxwriter import Workbook
 
     options = {
+        "tmpdir": scratch,
         "constant_memory": True,
         "nan_inf_to_errors": True,
         "default_date_format": "yyyy-mm-dd",
     }
-    with Workbook(path, options) as workbook:
+    with Workbook(content, options) as workbook:
         workbook.set_properties({"created": datetime(2000, 1, 1)})  # The same table gives the same bytes.
         sheet = workbook.add_worksheet()
         sheet.add_write_handler(str, lambda sheet, *cell: sheet.write_string(*cell))

@@ -47,7 +47,10 @@ def list_folder(folder: File, *, prefixed: bool) -> list[File]:
     if not chosen:
         raise InputError(f"{folder.name} holds no .txt, .md or .html files, and no tables. Check the path.")
     if results:
-        folder.note(f"results of taxotopic, such as {min(results).relative_to(folder.path)}, are not read.")
+        folder.note(
+            f"results of taxotopic, such as {min(results).relative_to(folder.path)}, are not read.",
+            routine=True,
+        )
     if others := set(paths).difference(chosen):
         kinds = ", ".join(sorted({path.suffix or "no extension" for path in others})[:8])
         log.warning(f"{folder.name}: {len(others):,} files of other kinds are not read ({kinds}).")

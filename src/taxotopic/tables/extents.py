@@ -1,0 +1,78 @@
+"""Refusing a workbook that would not fit in memory, before it is opened.
+
+The library that reads it holds a sheet as a full rectangle, empty cells included, and ends the process
+if it cannot. The size that a sheet declares may be absent or wrong, so the cells themselves are looked at.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from io import BytesIO
+from zipfile import ZipFile
+
+from taxotopic.errors import InputError
+from taxotopic.tables.limits import LIMITS, MB
+
+_PAST_Z = re.compile(rb' r="[A-Z]{2}')
+_FILLED_CELL = re.compile(rb' r="([A-Z]{1,3})(\d{1,9})"[^>/]*>')
+_ODS_TAG = re.compile(rb"<table:(table|table-row|table-cell|covered-table-cell)([ />][^<]*)")
+_ODS_REPEATS = re.compile(rb'number-(?:rows|columns)-repeated="(\d{1,12})"')
+
+
+def check_extents(content: bytes) -> None:
+    if not content.startswith(b"PK"):
+        return  # An xls file is not zipped, and its sheets have at most 65,536 rows of 256 cells.
+    with ZipFile(BytesIO(content)) as archive:
+        if sum(member.file_size for member in archive.infolist()) > LIMITS.whole_file_bytes:
+            raise InputError(
+                f"unzipped, it is larger than the limit of {LIMITS.whole_file_bytes // MB:,} MB for a "
+                "workbook. Save the sheet as CSV."
+            )
+        for name in archive.namelist():
+            if name == "content.xml":
+                _check_ods(_pieces(archive, name))
+            elif "worksheets/" in name and any(map(_PAST_Z.search, _pieces(archive, name))):
+                _check_xlsx(_pieces(archive, name))  # Up to column Z, even the last row is within the limit.
+
+
+def _pieces(archive: ZipFile, name: str) -> Iterator[bytes]:
+    """The XML in pieces that cut no tag."""
+    with archive.open(name) as member:
+        rest = b""
+        while piece := member.read(MB):
+            whole, mark, begun = piece.rpartition(b"<")
+            yield rest + whole
+            rest = mark + begun
+
+
+def _check_xlsx(pieces: Iterable[bytes]) -> None:
+    width = 0
+    for piece in pieces:
+        if cells := _FILLED_CELL.findall(piece):
+            for letters in {letters for letters, _ in cells}:
+                width = max(width, sum((code - 64) * 26**power for power, code in enumerate(letters[::-1])))
+            _check(int(cells[-1][1]), width)
+
+
+def _check_ods(pieces: Iterable[bytes]) -> None:
+    """Here a cell has no address, and a row or a cell says how often it is repeated."""
+    row = column = width = 0
+    for piece in pieces:
+        for tag, attributes in _ODS_TAG.findall(piece):
+            repeats = int(found[1]) if (found := _ODS_REPEATS.search(attributes)) else 1
+            if tag == b"table":
+                row = width = 0
+            elif tag == b"table-row":
+                row, column = row + repeats, 0
+            else:
+                column += repeats
+                if b"office:value-type" in attributes:
+                    _check(row, width := max(width, column))
+
+
+def _check(rows: int, columns: int) -> None:
+    if rows * columns > LIMITS.sheet_cells:
+        raise InputError(
+            f"a sheet has cells as far as row {rows:,} and column {columns:,}, which is past the limit of "
+            f"{LIMITS.sheet_cells:,} cells, empty ones included. Delete any stray cell (Ctrl+End goes to the "
+            "last), or save the sheet as CSV."
+        )
