@@ -1,8 +1,8 @@
 """Dates as people write them, to naive UTC."""
 
 import re
-from collections.abc import Callable, Iterable
-from datetime import UTC, datetime
+from collections.abc import Callable, Iterable, Iterator
+from datetime import datetime, timedelta, timezone
 
 import polars as pl
 
@@ -117,11 +117,15 @@ def _tidy(column: pl.Series) -> pl.Series:
 
 def _plain(values: pl.Series) -> pl.Series:
     """Without the weekday, with a zone as an offset, and with a leading year as "2020-3-4 "."""
+    if values.str.contains(r"^[0-9]{4}-[0-9]{2}-[0-9]{2}(?: [0-9:]+)?$").all():
+        return values
+    values = values.str.replace_all(r"\s\s+|[^\S ]", " ")
+    if values.str.ends_with(")").any():  # Words in brackets are dropped, unless they alone name the zone.
+        values = values.str.replace(
+            r"([ T]\d\d?:[\d:.]+(?: ?[AP]M)? )\(([A-Z]{2,5})\)$| \([\pL ]+\)$", "${1}${2}"
+        )
     return (
-        values.str.replace_all(r"\s\s+|[^\S ]", " ")
-        .str.replace(_WEEKDAY, "")
-        # Words in brackets are dropped, unless they are the only name of a clock's zone.
-        .str.replace(r"([ T]\d\d?:[\d:.]+(?: ?[AP]M)? )\(([A-Z]{2,5})\)$| \([\pL ]+\)$", "${1}${2}")
+        values.str.replace(_WEEKDAY, "")
         .str.replace(r" ?(?:UTC|GMT)$", "+00:00")
         .str.replace(r"(:\d\d) ?(?:UTC|GMT)?([+-]\d)", "${1}${2}")
         .str.replace(_YEAR_FIRST, "${1}-${2}-${3} ")
@@ -148,7 +152,7 @@ def _recognised(values: pl.Series) -> pl.Series:
     # dateutil would guess the order of a numeric day and month, so it sees only dates that leave no doubt.
     worded = values.str.contains(r"^\d{4}-\d\d?-\d\d? |(?i:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)")
     left = (times.is_null() & worded & (values.str.len_bytes() < 100)).arg_true()
-    return times.scatter(left, pl.Series([_read_words(value) for value in values[left]], dtype=TIME))
+    return times.scatter(left, pl.Series(list(_read_words(values[left])) if len(left) else [], dtype=TIME))
 
 
 def _formatted(values: pl.Series, date_format: str) -> pl.Series:
@@ -165,23 +169,21 @@ def naive(times: pl.Series) -> pl.Series:
     return times.cast(TIME)
 
 
-def _read_words(value: str) -> datetime | None:
+def _read_words(values: pl.Series) -> Iterator[datetime | None]:
     from dateutil import parser
 
-    def offset(zone: str | None, seconds: int | None) -> int:
-        return seconds if seconds is not None else int(3600 * ZONE_HOURS[zone or "UTC"])
+    def zone(name: str | None, seconds: int | None) -> timezone:
+        return timezone(
+            timedelta(hours=ZONE_HOURS[name or "UTC"]) if seconds is None else timedelta(0, seconds)
+        )
 
-    try:
-        time = parser.parse(
-            with_plain_offset(value), default=datetime(4, 1, 1), tzinfos=offset, dayfirst=False
-        )
-        if time.year > this_year() and str(time.year) not in re.findall(r"(?<![\d:])\d{4}", value):
-            time = time.replace(year=time.year - 100)  # dateutil puts a short year up to 50 years ahead.
-        # The year 4 is the default showing through: the value has no year.
-        return (
-            None
-            if time.year == 4
-            else time.replace(tzinfo=time.tzinfo or UTC).astimezone(UTC).replace(tzinfo=None)
-        )
-    except (ValueError, OverflowError, KeyError):
-        return None
+    latest = this_year()
+    for value in values:
+        try:
+            time = parser.parse(with_plain_offset(value), default=datetime(4, 1, 1), tzinfos=zone)
+            if time.year > latest and str(time.year) not in re.findall(r"(?<![\d:])\d{4}", value):
+                time = time.replace(year=time.year - 100)  # dateutil puts a short year up to 50 years ahead.
+            # The year 4 is the default showing through: the value has no year.
+            yield None if time.year == 4 else time.replace(tzinfo=None) - (time.utcoffset() or timedelta())
+        except (ValueError, OverflowError, KeyError):
+            yield None

@@ -12,7 +12,8 @@ from zipfile import ZipFile
 from taxotopic.errors import InputError
 from taxotopic.tables.limits import LIMITS, MB
 
-_PAST_Z = re.compile(rb' r="[A-Z]{2}')
+_PAST_Z = re.compile(rb' r="([A-Z]{2,3})')
+_ROW = re.compile(rb"[A-Z]*(\d{1,9})")
 _FILLED_CELL = re.compile(rb' r="([A-Z]{1,3})(\d{1,9})"[^>/]*>')
 _ODS_TAG = re.compile(rb"<table:(table|table-row|table-cell|covered-table-cell)([ />][^<]*)")
 _ODS_REPEATS = re.compile(rb'number-(?:rows|columns)-repeated="(\d{1,12})"')
@@ -30,8 +31,8 @@ def check_extents(content: bytes) -> None:
         for name in archive.namelist():
             if name == "content.xml":
                 _check_ods(_pieces(archive, name))
-            elif "worksheets/" in name and any(map(_PAST_Z.search, _pieces(archive, name))):
-                _check_xlsx(_pieces(archive, name))  # Up to column Z, even the last row is within the limit.
+            elif "worksheets/" in name and _may_be_large(_pieces(archive, name)):
+                _check_xlsx(_pieces(archive, name))
 
 
 def _pieces(archive: ZipFile, name: str) -> Iterator[bytes]:
@@ -44,12 +45,25 @@ def _pieces(archive: ZipFile, name: str) -> Iterator[bytes]:
             rest = mark + begun
 
 
+def _may_be_large(pieces: Iterable[bytes]) -> bool:
+    """A quick look, which also counts the cells that have a colour or a border and nothing in them."""
+    rows, width = 0, 26
+    for piece in pieces:
+        width = max([width, *map(_column, set(_PAST_Z.findall(piece)))])
+        if (last := piece.rfind(b' r="')) >= 0 and (found := _ROW.match(piece, last + 4)):
+            rows = max(rows, int(found[1]))
+    return rows * width > LIMITS.sheet_cells
+
+
+def _column(letters: bytes) -> int:
+    return sum((code - ord("@")) * 26**power for power, code in enumerate(reversed(letters)))
+
+
 def _check_xlsx(pieces: Iterable[bytes]) -> None:
     width = 0
     for piece in pieces:
         if cells := _FILLED_CELL.findall(piece):
-            for letters in {letters for letters, _ in cells}:
-                width = max(width, sum((code - 64) * 26**power for power, code in enumerate(letters[::-1])))
+            width = max(width, *map(_column, {letters for letters, _ in cells}))
             _check(int(cells[-1][1]), width)
 
 

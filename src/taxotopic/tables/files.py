@@ -11,6 +11,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import IO, Any
 
@@ -56,7 +57,7 @@ class File:
             self._said.add(message)
             log.log(level, f"{self.name}: {message}", extra={"routine": routine})
 
-    @property
+    @cached_property
     def suffix(self) -> str:
         return suffix_of(self.path)
 

@@ -54,10 +54,8 @@ def list_folder(folder: File, *, prefixed: bool) -> list[File]:
     if others := set(paths).difference(chosen):
         kinds = ", ".join(sorted({path.suffix or "no extension" for path in others})[:8])
         log.warning(f"{folder.name}: {len(others):,} files of other kinds are not read ({kinds}).")
-    prefix = Path(folder.name if prefixed or not texts else "")
-    return [
-        File(path, (prefix / path.relative_to(folder.path)).as_posix(), folder.encoding) for path in chosen
-    ]
+    prefix, depth = Path(folder.name if prefixed or not texts else ""), len(folder.path.parts)
+    return [File(path, prefix.joinpath(*path.parts[depth:]).as_posix(), folder.encoding) for path in chosen]
 
 
 def read_texts(files: Sequence[File]) -> Iterator[pl.DataFrame]:
