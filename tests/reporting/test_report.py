@@ -85,6 +85,7 @@ def test_only_an_earlier_report_is_replaced(model, tmp_path):
     path = tmp_path / "page.html"
     model.report(["goal"], path)
     assert "Spring &lt;news&gt;" in model.report(["goal"], path, title="Spring <news>").read_text("utf-8")
+    path = tmp_path / "mine.html"
     path.write_text("my own page")
     with pytest.raises(tt.InputError, match="left as it is"):
         model.report(["goal"], path)

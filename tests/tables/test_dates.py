@@ -1,3 +1,5 @@
+import re
+from dataclasses import replace
 from datetime import date, datetime, timedelta, timezone
 
 import polars as pl
@@ -6,7 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from taxotopic import InputError
-from taxotopic.tables import Reading, read_documents
+from taxotopic.tables import Reading, files, read_documents
+from taxotopic.tables.limits import LIMITS
 
 
 def dates(values, date_format=None):
@@ -59,15 +62,18 @@ def test_the_order_is_settled_once_for_the_column():
     assert {time.date() for time in found} == {date(2020, 4, 3)}
 
 
-def test_a_later_file_settles_the_order_and_one_without_dates_gets_nulls(tmp_path):
+def test_each_file_settles_its_own_order_and_one_without_dates_gets_nulls(tmp_path):
     for name, content in {
         "a": "text\nx",
-        "b": "text,date\nx,03/04/2020",
-        "c": "text,date\nx,04/25/2020",
+        "b": "text,date\nx,25/04/2020",
+        "c": "text,date\nx,04/26/2020",
     }.items():
         (tmp_path / f"{name}.csv").write_text(content)
     found = pl.concat(read_documents(tmp_path, dates=True))["date"].to_list()
-    assert found == [None, datetime(2020, 3, 4), datetime(2020, 4, 25)]
+    assert found == [None, datetime(2020, 4, 25), datetime(2020, 4, 26)]
+    (tmp_path / "c.csv").write_text("text,date\nx,05/02/2020")
+    with pytest.raises(InputError, match=r"c\.csv: dates such as '05/02/2020' may have"):
+        list(read_documents(tmp_path, dates=True))
 
 
 def test_a_few_odd_dates_are_counted_and_many_refused(caplog):
@@ -85,7 +91,7 @@ def test_month_names_of_another_language_are_named_as_the_cause():
 
 @settings(derandomize=True, database=None, deadline=None, max_examples=100)
 @given(
-    st.lists(st.datetimes(datetime(1970, 1, 1), datetime(2060, 1, 1)), max_size=5),
+    st.lists(st.datetimes(datetime(1970, 1, 1), datetime(2025, 1, 1)), max_size=5),
     st.sampled_from(
         ["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%y", "%m-%d-%Y", "%a, %d %b %Y", "%B %d, %Y"]
     ),
@@ -96,23 +102,61 @@ def test_what_strftime_writes_is_read_back(times, day, clock):
     assert dates([time.strftime(day + clock) for time in times]) == times
 
 
-def test_a_file_with_another_separator_does_not_settle_the_order(tmp_path):
-    def read(*spellings):
-        paths = [tmp_path / f"{number}.csv" for number in range(len(spellings))]
-        for path, spelling in zip(paths, spellings, strict=True):
-            path.write_text(f"text,date\nx,{spelling}\n")
-        return pl.concat(read_documents(paths, dates=True))["date"].dt.month().to_list()
-
-    with pytest.raises(InputError, match=r"1\.csv: dates such as '05/02/2011' may have"):
-        read("25.04.2011", "05/02/2011")
-    assert read("25.04.2011", "05/02/2011", "05.02.2011", "06/30/2011") == [4, 5, 2, 6]
-    with pytest.raises(InputError, match="has the day first, but"):
-        read("25/04/2011", "05/02/2011", "06/30/2011")
-
-
-def test_looking_ahead_for_the_order_repeats_no_note(tmp_path, caplog):
-    (tmp_path / "a.csv").write_text("Export\ntext,date\nx,03/04/2020\n")
-    (tmp_path / "b.csv").write_text("text,date\nx,25/04/2020\n")
+def test_a_later_batch_settles_the_order_and_no_note_is_repeated(tmp_path, caplog, monkeypatch):
+    monkeypatch.setattr(files, "LIMITS", replace(LIMITS, block_bytes=40))
+    (tmp_path / "a.csv").write_text("Export\ntext,date\n" + "x,03/04/2020\n" * 5 + "x,25/04/2020\n")
     with caplog.at_level("INFO", "taxotopic"):
-        list(read_documents(tmp_path, dates=True))
+        assert pl.concat(read_documents(tmp_path, dates=True))["date"][0] == datetime(2020, 4, 3)
     assert caplog.text.count("the header is on line 2") == 1
+    (tmp_path / "a.csv").write_text("text,date\n" + "x,24/06/01\n" * 9 + "x,24/06/02\n")
+    with pytest.raises(InputError, match="year first or last"):
+        list(read_documents(tmp_path, dates=True))
+
+
+def test_an_offset_after_a_name_keeps_its_sign():
+    clocks = [
+        "9:30:00 PM GMT-3",
+        "9:30 pm UTC-03:00",
+        "21:30:00.000 GMT-3",
+        "21:30 BRT-0300",
+        "9:30 PM GMT−3",
+    ]
+    clocks += ["9:30 PM (GMT-3)", "7:30 PM (EST)"]
+    assert dates([f"2024/06/01 {clock}" for clock in clocks]) == [datetime(2024, 6, 2, 0, 30)] * len(clocks)
+    assert dates(["June 2, 2024 6:00 AM GMT+5:30"]) == [datetime(2024, 6, 2, 0, 30)]
+
+
+@pytest.mark.parametrize("values", [["23.09.01", "23.09.17", "23.10.05"], ["21/12/30", "22/01/02 10:00"]])
+def test_a_last_field_that_varies_more_than_the_first_may_be_the_day(values):
+    with pytest.raises(InputError, match=r"year first or last.*--date-format %y.%m.%d"):
+        dates(values)
+    found = dates(values, "%y/%m/%d")
+    assert [f"{time:%y%m%d}" for time in found] == [re.sub(r"\D", "", value)[:6] for value in values]
+
+
+def test_days_that_vary_more_than_the_year_are_not_in_doubt():
+    assert dates(["23/09/21", "24/09/21", "02/01/22"])[2] == datetime(2022, 1, 2)
+
+
+def test_a_year_of_two_digits_is_not_in_the_future():
+    year = date.today().year + 2
+    short = f"{year % 100:02}"
+    spellings = [
+        f"19 May {short}",
+        f"19-May-{short}",
+        f"May 19, {short}",
+        f"19/05/{short}",
+        f"19.5.{short} 0:00",
+    ]
+    assert dates(spellings) == [datetime(year - 100, 5, 19)] * len(spellings)
+    assert dates([f"{short}0519"], "%y%m%d") == [datetime(year - 100, 5, 19)]
+    assert dates([f"19th May {year}", "19 May 21"]) == [datetime(year, 5, 19), datetime(2021, 5, 19)]
+
+
+def test_zones_are_read_by_name_and_an_ambiguous_one_is_named(caplog):
+    spellings = ["2024-06-01 20:00 HKT", "2024-06-01 14:00 SAST", "1 June 2024 21:30 ACST"]
+    assert dates(spellings) == [datetime(2024, 6, 1, 12)] * 3
+    assert dates([*spellings, "2024-13-45", "2024-06-01 10:00 AST"])[-1] is None
+    assert "The time zone AST is ambiguous" in caplog.text
+    with pytest.raises(InputError, match="The time zone IST is ambiguous"):
+        dates(["2024-06-01 9:00 PM (IST)"])

@@ -154,7 +154,7 @@ def test_quotes_in_a_tsv_file_that_does_not_quote(tmp_path):
         ('id,text\n1,a\n2,"b\n3,c\n', "line 3 has a quote"),
         ('id,text\n1,"a\n2,"b"\n3,"c\n4,"d"\n', "line 2 has a quote"),
         (b"id,text\n1,a\n2,caf\xe9\n", "line 3 is not UTF-8.*--encoding"),
-        ("id,text\n1,a\n".encode("utf-16"), "--encoding"),
+        ("id,text\n1,a\n".encode("utf-16-le"), "--encoding"),
         ("kind,words\nimage,a\ntext,b\nimage,c\n", "'kind', 'words'.*--text"),
         ("id,text,text\n1,a,b\n", "2 columns are named 'text'"),
         ("id,text\n1,a\n,b\n", "row 2 has no id"),
@@ -171,6 +171,13 @@ def test_faults_name_the_file_and_the_cause(tmp_path, content, message):
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
 def test_a_named_encoding(tmp_path, encoding):
     assert rows(saved(tmp_path, TABLE.write_csv().encode(encoding)), encoding=encoding) == ROWS
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-8"])
+def test_a_byte_order_mark_states_the_encoding(tmp_path, encoding):
+    for name, content in {"a.txt": TABLE.write_csv(separator="\t"), "a": TABLE.write_ndjson()}.items():
+        path = saved(tmp_path, f"\ufeff{content}".encode(encoding), name)
+        assert rows(path) == rows(path, encoding="cp1252") == ROWS
 
 
 def test_an_id_repeated_in_a_later_file(tmp_path):

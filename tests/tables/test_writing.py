@@ -1,5 +1,4 @@
 import csv
-import shutil
 import sys
 import zipfile
 from datetime import datetime
@@ -64,16 +63,11 @@ def test_only_our_own_results_are_replaced(tmp_path):
 
     with pytest.raises(InputError, match="extension"):
         write_table(never(), tmp_path / "out.pdf")
-    write_table(TABLE, tmp_path / "edited.csv")
-    for name in ("input.csv", "edited.csv"):
-        (tmp_path / name).write_text("id,text\n1,mine\n")
+    for content in ("id,text\n1,mine\n", "query,id,rank,score\nmine,d,1,0.5\n"):
+        (tmp_path / "mine.csv").write_text(content)
         with pytest.raises(InputError, match="left as it is"):
-            write_table(never(), tmp_path / name)
-        assert (tmp_path / name).read_text() == "id,text\n1,mine\n"
-    hits = pl.DataFrame({"query": ["q"], "id": ["d"], "rank": [1], "score": [-0.5]})
-    write_table(hits, tmp_path / "hits.csv")
-    write_table(hits.head(0), shutil.copy(tmp_path / "hits.csv", tmp_path / "copy.csv"))
-    assert (tmp_path / "copy.csv").read_text() == "query,id,rank,score\n"
+            write_table(never(), tmp_path / "mine.csv")
+        assert (tmp_path / "mine.csv").read_text() == content
 
 
 def test_a_failure_leaves_the_earlier_result(tmp_path):
@@ -84,8 +78,15 @@ def test_a_failure_leaves_the_earlier_result(tmp_path):
     write_table(TABLE, tmp_path / "out.csv")
     with pytest.raises(InputError, match="stop"):
         write_table(failing(), tmp_path / "out.csv")
-    assert pl.concat(read_documents(tmp_path)).equals(TABLE)
-    assert len(list(tmp_path.iterdir())) == 1
+    assert pl.concat(read_documents(tmp_path / "out.csv")).equals(TABLE)
+    assert sorted(path.name for path in tmp_path.iterdir()) == [".out.csv.taxotopic", "out.csv"]
+
+
+def test_a_table_too_large_for_a_sheet_is_refused(tmp_path):
+    with pytest.raises(InputError, match="only 1,048,576 rows"):
+        write_table([pl.select(id=pl.int_range(600_000))] * 2, tmp_path / "out.xlsx")
+    with pytest.raises(InputError, match="row 2 has a text longer"):
+        write_table(pl.DataFrame({"text": ["a", "a" * 32_768]}), tmp_path / "out.xlsx")
 
 
 def test_a_pipe_gets_csv_and_a_terminal_harmless_text(capsys, monkeypatch):

@@ -12,7 +12,7 @@ RUN = "run topics.txt news.csv --every week -o out"
 
 
 def names_in(folder):
-    return sorted(path.name for path in folder.iterdir())
+    return sorted(path.name for path in folder.iterdir() if not path.name.endswith(".taxotopic"))
 
 
 def test_run_writes_what_the_separate_commands_write(command, folder):
@@ -64,6 +64,29 @@ def test_a_users_file_with_a_results_name_is_never_replaced(command, folder, con
     done = command(RUN)
     assert done.status == 2 and "left as it is" in done.notes[0]
     assert contents("out") == {name: b"mine\n"}
+
+
+def test_corrected_results_are_moved_aside(command, folder, news):
+    command(RUN)
+    for name in ("labels.csv", "trends.csv"):
+        with (folder / "out" / name).open("a") as file:
+            file.write("checked\n")
+    (folder / "out/report.html").chmod(0o600)
+    news.drop("date").write_csv("undated.csv")
+    done = command("run topics.txt undated.csv -o out")
+    assert done.status == 0 and sum("moved aside" in note for note in done.notes) == 2
+    for name in ("labels.edited-1.csv", "trends.edited-1.csv"):
+        assert (folder / "out" / name).read_text().endswith("checked\n")
+    assert (folder / "out/report.html").stat().st_mode & 0o777 == 0o600
+
+
+def test_results_below_the_documents_are_not_read(command, folder, contents):
+    (folder / "data").mkdir()
+    (folder / "news.csv").rename(folder / "data/news.csv")
+    command("run topics.txt data -o data/results")
+    first, done = contents("data"), command("run topics.txt data -o data/results")
+    assert done.status == 0 and contents("data") == first
+    assert "data/news.csv: text from 'text', id from 'id', date from 'date'." in done.notes
 
 
 def test_evaluate_scores_what_classify_wrote(command, write):

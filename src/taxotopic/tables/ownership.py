@@ -4,7 +4,8 @@ A file is ours if a receipt lies beside it: `.NAME.taxotopic`, which holds the S
 It is untouched if it still has that checksum. The receipt is a file of its own because a CSV file has no
 room for a mark, and a spreadsheet drops a file's attributes when it saves.
 
-Version 0.1 wrote no receipts. It stamped the last digits of the modification time, which any edit changes.
+Version 0.1 wrote no receipts, so its own marks count too. It stamped the last digits of the modification
+time, which any edit changes. Its report names its generator, and shows that a folder is a run's.
 """
 
 import hashlib
@@ -15,6 +16,7 @@ from pathlib import Path
 from taxotopic.storage import MANIFEST, PathLike
 
 _STAMP_SPAN, _STAMP_STEP = 100_000_000, 100  # In nanoseconds.
+_GENERATOR = b'<meta name="generator" content="taxotopic">'
 
 
 def receipt_of(path: PathLike) -> str:
@@ -30,12 +32,16 @@ def checksum(path: Path) -> bytes:
 
 def is_result(path: Path) -> bool:
     """Whether we wrote a file here, which may have been edited since."""
-    return os.access(receipt_of(path), os.F_OK) or _is_stamped(path) or _is_in_stamped_run(path)
+    return _has_receipt(path) or _is_stamped(path) or _is_report(path) or _is_in_old_run(path)
 
 
 def is_untouched(path: Path) -> bool:
     receipt = Path(receipt_of(path))
     return _is_stamped(path) or (receipt.is_file() and receipt.read_bytes().strip() == checksum(path))
+
+
+def _has_receipt(path: Path) -> bool:
+    return os.access(receipt_of(path), os.F_OK)
 
 
 def _is_stamped(path: Path) -> bool:
@@ -48,10 +54,15 @@ def _is_stamped(path: Path) -> bool:
     return status.st_mtime_ns == start + stamp
 
 
-def _is_in_stamped_run(path: Path) -> bool:
-    """An edited table of a run of 0.1 has lost its stamp, but the run's report still has one."""
-    return (
-        path.name in ("labels.csv", "trends.csv")
-        and (path.parent / "model" / MANIFEST).is_file()
-        and _is_stamped(path.with_name("report.html"))
-    )
+def _is_report(path: Path) -> bool:
+    if not path.name.endswith((".html", ".htm")) or not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return _GENERATOR in file.read(1024)
+
+
+def _is_in_old_run(path: Path) -> bool:
+    if path.name not in ("labels.csv", "trends.csv") or not (path.parent / "model" / MANIFEST).is_file():
+        return False
+    report = path.with_name("report.html")
+    return _is_report(report) and not _has_receipt(report)

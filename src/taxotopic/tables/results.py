@@ -85,4 +85,4 @@ def _save_edits(path: Path) -> None:
     aside = next(name for name in names if not os.path.lexists(name))
     Path(receipt_of(aside)).write_bytes(b"")  # Still a result, and so no input, but never an untouched one.
     path.rename(aside)
-    log.warning(f"{path} was changed after it was written, so it is moved aside to {aside}.")
+    log.warning(f"{path} is not as taxotopic left it, so it is moved aside to {aside}.")

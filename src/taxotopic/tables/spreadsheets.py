@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime
 from io import BytesIO
 from pathlib import Path
+from traceback import clear_frames
 
 import polars as pl
 
@@ -51,7 +52,7 @@ def read_workbook(file: File, columns: Columns) -> Iterator[pl.DataFrame]:
 
     from taxotopic.tables.extents import check_extents
 
-    tables, refusals = {}, []
+    found, refusals, best = [], [], None
     try:
         check_extents(content := file.content())
         workbook = fastexcel.read_excel(content)
@@ -60,19 +61,20 @@ def read_workbook(file: File, columns: Columns) -> Iterator[pl.DataFrame]:
             rows = [[[cell or "" for cell in row]] for row in sheet.head(LIMITS.header_lines).rows()]
             try:
                 row, _, places = columns.find_header(rows)
-                tables[name] = sheet[row + 1 :], rows[row][0], places
+                found.append(name)
+                if best is None or len(places) > len(best[-1]):
+                    best = name, sheet[row + 1 :], rows[row][0], places
             except MissingColumnError as refusal:
                 refusals.append(refusal)
+            del sheet  # At most two sheets are in memory.
     except (fastexcel.FastExcelError, BadZipFile, zlib.error) as error:
         raise InputError("it is not a workbook that can be read. Save it again as xlsx or CSV.") from error
-    if not tables:
+    if best is None:
         raise refusals[0] if refusals else columns.missing([])
-    first, *others = sorted(tables, key=lambda name: -len(tables[name][2]))
-    if others:
-        rest = ", ".join(map(repr, others))
+    if rest := ", ".join(repr(name) for name in found if name != best[0]):
         advice = f"To read {rest} too, save each as a file of its own."
-        file.note(f"only the sheet {first!r} is read. {advice}", logging.WARNING)
-    yield columns.take(*tables[first])
+        file.note(f"only the sheet {best[0]!r} is read. {advice}", logging.WARNING)
+    yield columns.take(*best[1:])
 
 
 def write_workbook(batches: Iterable[pl.DataFrame], path: Path, name: str) -> None:
@@ -81,16 +83,33 @@ def write_workbook(batches: Iterable[pl.DataFrame], path: Path, name: str) -> No
 
     from xlsxwriter.exceptions import FileCreateError
 
-    content = BytesIO()
+    content, checked = BytesIO(), list(_fitting(batches, name))  # Writing is slow, so a refusal comes first.
     with TemporaryDirectory(prefix="taxotopic-") as scratch:
         try:
-            _write_sheet(batches, content, scratch, name)
+            _write_sheet(checked, content, scratch)
         except FileCreateError as error:
-            raise error.args[0] from None  # The system's own error, such as a full disk.
+            cause = error.args[0]  # The system's own error, such as a full disk.
+            clear_frames(cause.__traceback__)  # They hold an open archive, which would complain later.
+            raise cause from None
     path.write_bytes(content.getbuffer())
 
 
-def _write_sheet(batches: Iterable[pl.DataFrame], content: BytesIO, scratch: str, name: str) -> None:
+def _fitting(batches: Iterable[pl.DataFrame], name: str) -> Iterator[pl.DataFrame]:
+    row = 1
+    for batch in batches:
+        if row + batch.height > _SHEET_ROWS:
+            raise InputError(f"{name}: a sheet holds only {_SHEET_ROWS:,} rows. Write .csv or .parquet.")
+        for column in batch.select(pl.col(pl.String, pl.Categorical, pl.Enum).cast(pl.String)):
+            if len(long := (column.str.len_chars() > _CELL_CHARACTERS).arg_true()):
+                raise InputError(
+                    f"{name}: row {row + long[0]:,} has a text longer than the {_CELL_CHARACTERS:,} "
+                    "characters that a cell holds. Write .csv or .parquet."
+                )
+        row += batch.height
+        yield batch
+
+
+def _write_sheet(batches: Iterable[pl.DataFrame], content: BytesIO, scratch: str) -> None:
     from xlsxwriter import Workbook
 
     options = {
@@ -114,12 +133,6 @@ def _write_sheet(batches: Iterable[pl.DataFrame], content: BytesIO, scratch: str
                     if kind.is_temporal():  # A date that does not fit its column shows as ###.
                         sheet.set_column(place, place, 19 if kind == pl.Datetime else 11)
                 row = 1
-            if row + batch.height > _SHEET_ROWS:
-                raise InputError(f"{name}: a sheet holds only {_SHEET_ROWS:,} rows. Write .csv or .parquet.")
             for cells in batch.iter_rows():
-                if sheet.write_row(row, 0, cells):
-                    raise InputError(
-                        f"{name}: row {row:,} has a text longer than the {_CELL_CHARACTERS:,} characters "
-                        "that a cell holds. Write .csv or .parquet."
-                    )
+                sheet.write_row(row, 0, cells)
                 row += 1
