@@ -1,7 +1,6 @@
 """`enrich` and `match`, with a model of three plain themes."""
 
 import pickle
-import shutil
 from collections import Counter
 
 import numpy as np
@@ -110,9 +109,8 @@ def test_the_commands(folder, tmp_path, monkeypatch):
     assert tt.LDA.load("small").n_iter_ == 5
     assert pl.read_csv("enriched.csv")["text"].equals(tt.enrich(folder, THEMES)["text"])
     assert pl.read_csv("best.csv")["match"].to_list() == ["007", "b", "c"]
-    shutil.copyfile("best.csv", "copy.csv")  # A copy is known by its header, and may be replaced.
-    tt.match(["moons"], ADS, top=1, output="copy.csv")
-    assert pl.read_csv("copy.csv")["match"].to_list() == ["c"]
+    tt.match(["moons"], ADS, top=1, output="best.csv")
+    assert pl.read_csv("best.csv")["match"].to_list() == ["c"]
 
 
 def test_a_word_is_enriched_alone_as_in_a_batch():

@@ -61,6 +61,13 @@ def test_addresses_json_and_a_repeated_notice_are_no_candidates():
     assert texts({"body": bodies, **others}) == bodies
 
 
+def test_an_unused_column_may_hold_anything():
+    far = pl.Series([2**62]).cast(pl.Datetime("ms"))
+    assert (
+        texts(pl.DataFrame({"text": ["lid"], "expires": far})) == texts({"text": ["lid"], "n": 3}) == ["lid"]
+    )
+
+
 def test_a_column_named_text_is_read_with_a_warning(caplog):
     assert texts({"text": ["Good", "Poor"], "opinion": LONG}) == ["Good", "Poor"]
     assert "more text in 'opinion'" in caplog.text

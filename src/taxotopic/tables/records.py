@@ -3,7 +3,7 @@
 import json
 import logging
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from io import BytesIO
 from itertools import chain, islice
 from operator import length_hint
@@ -166,7 +166,7 @@ def from_columns(content: Mapping[Any, Any], columns: Columns) -> pl.DataFrame:
 
     def cells(place: int) -> Iterable[Any]:
         column = values[place].values() if isinstance(values[place], Mapping) else values[place]
-        return column if hasattr(column, "__len__") else ()
+        return column if isinstance(column, Collection) and length_hint(column) else ()
 
     columns.show(header, places, cells)
     return pl.DataFrame([python_column(name, list(column)) for name, column in wanted.items()])

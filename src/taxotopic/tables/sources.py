@@ -92,10 +92,14 @@ def read_memory(table: Any, columns: Columns) -> pl.DataFrame:
     if pl.Struct in frame.dtypes:
         return read_memory(frame.lazy(), columns)
     places = columns.places(frame.columns)
-    columns.show(
-        frame.columns, places, lambda place: frame.to_series(place).head(LIMITS.sample_rows), is_grid=True
-    )
+    columns.show(frame.columns, places, lambda place: _first_values(frame.to_series(place)), is_grid=True)
     return picked(frame, places)
+
+
+def _first_values(column: pl.Series) -> list[Any]:
+    """Only texts and numbers: a date that nobody asked for may be one that Python cannot hold."""
+    first = column.head(LIMITS.sample_rows)
+    return first.to_list() if first.dtype == pl.String or first.dtype.is_numeric() else [None] * len(first)
 
 
 class _Field(NamedTuple):
