@@ -4,8 +4,8 @@ import numpy as np
 import polars as pl
 
 import taxotopic as tt
-from taxotopic.guided.encoder import Encoder, topic_texts
-from taxotopic.guided.tree import Tree
+from taxotopic.tagging.encoder import Encoder, topic_texts
+from taxotopic.tagging.tree import Tree
 from taxotopic.workers import Workers
 
 ENCODER = "Xenova/all-MiniLM-L6-v2"

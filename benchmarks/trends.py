@@ -15,7 +15,7 @@ from archives import table
 from labelled import blind, load
 
 import taxotopic as tt
-from taxotopic.guided.learning import members_of
+from taxotopic.tagging.learning import members_of
 from taxotopic.measures.distances import dtw_distance, euclidean_distance
 from taxotopic.shards import Shard
 from taxotopic.trends.calendar import period_of

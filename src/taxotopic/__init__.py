@@ -14,11 +14,12 @@ if TYPE_CHECKING:
     from taxotopic.api.fitting import fit
     from taxotopic.api.lda import LDA, lda
     from taxotopic.api.models import Model, load
+    from taxotopic.api.profiles import topics
     from taxotopic.api.reports import chart, report
     from taxotopic.api.running import run
     from taxotopic.api.searching import search
     from taxotopic.api.short_texts import Ads, authors, enrich, match
-    from taxotopic.api.tagging import classify, topics
+    from taxotopic.api.tagging import classify
     from taxotopic.api.taxonomies import taxonomy
     from taxotopic.api.trends import documents, events, track
     from taxotopic.taxonomies import Taxonomy
@@ -36,7 +37,7 @@ _HOMES: dict[str, str] = {
     "Model": "api.models",
     "load": "api.models",
     "classify": "api.tagging",
-    "topics": "api.tagging",
+    "topics": "api.profiles",
     "Taxonomy": "taxonomies",
     "evaluate": "api.evaluation",
     "taxonomy": "api.taxonomies",

@@ -16,6 +16,7 @@ Uint64s = Annotated[np.ndarray, np.uint64, 1]
 Float32s = Annotated[np.ndarray, np.float32, 1]
 Float64s = Annotated[np.ndarray, np.float64, 1]
 
+Int8Grid = Annotated[np.ndarray, np.int8, 2]
 Int32Grid = Annotated[np.ndarray, np.int32, 2]
 Int64Grid = Annotated[np.ndarray, np.int64, 2]
 Uint32Grid = Annotated[np.ndarray, np.uint32, 2]

@@ -22,7 +22,7 @@ import numpy as np
 
 from taxotopic.errors import InputError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "taxotopic.json"
 _LOCK = ".taxotopic.lock"
 _CHECKSUMS = "checksums.json"
@@ -154,6 +154,16 @@ def is_stored(folder: Path) -> bool:
     return (folder / MANIFEST).is_file() or _is_ours(folder)
 
 
+def format_of(folder: PathLike) -> int:
+    return int(_manifest(Path(folder))["format"])
+
+
+def cache_folder(name: str) -> Path:
+    """Where this user's runs keep what can be had again. It may not exist yet."""
+    home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111
+    return Path(home, "taxotopic", name)
+
+
 def model_folder(folder: PathLike) -> Path:
     """The folder that `run` wrote stands for the model inside it."""
     inner = Path(folder, "model")
@@ -236,12 +246,13 @@ def commit(folder: Path, kind: str, settings: Mapping[str, Any], parts: Iterable
     _remove_ours(folder, spare=names)
 
 
-def save(folder: PathLike, kind: str, settings: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> None:
-    """Store a model: JSON settings and one part."""
+def save(folder: PathLike, kind: str, settings: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> Path:
+    """Store a model: JSON settings and one part, whose folder is returned."""
     with writing(folder, kind) as path:
         name = part_name(arrays)
         Part(path / name).write(arrays)
         commit(path, kind, settings, [name])
+    return path / name
 
 
 def load(folder: PathLike, kind: str) -> tuple[dict[str, Any], dict[str, np.ndarray]]:

@@ -8,8 +8,10 @@ import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sized
 from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, contextmanager, suppress
+from functools import cache
 from itertools import chain, islice
+from threading import Lock
 from typing import Any, Generic, Self, TypeVar
 
 from taxotopic.errors import ServiceError, check_count, import_extra
@@ -23,6 +25,8 @@ WORKER_SECONDS = 10  # How long a scheduler may be without workers at the start.
 MOST_DEFAULT_THREADS = 8
 _QUICK_SECONDS = 0.01
 _WAITING_ITEMS = 2  # Tasks tend to end together, and each thread should find its next item ready.
+_blas_lock = Lock()
+_blas_limits: list[Any] = []
 
 
 class lazy(Generic[Result]):
@@ -57,6 +61,7 @@ class Workers:
             with ExitStack() as connecting:
                 self._client = _connect(self.cluster, connecting)
                 self._resources.enter_context(connecting.pop_all())
+        self._resources.enter_context(_one_blas_thread())
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -147,6 +152,29 @@ class Workers:
                 f"The cluster at {self.cluster} lost this job ({str(error).strip()}). Check that the "
                 "scheduler runs and that its workers have enough memory, then run the command again."
             ) from error
+
+
+@contextmanager
+def _one_blas_thread() -> Iterator[None]:
+    """BLAS adds up in another order on more threads, and its own would compete with ours.
+
+    Its setting is the whole process's, so the last of several jobs at once is the one to restore it.
+    """
+    with _blas_lock:
+        _blas_limits.append(_blas().limit(limits=1))
+    try:
+        yield
+    finally:
+        with _blas_lock:
+            _blas_limits.pop().restore_original_limits()
+
+
+@cache
+def _blas() -> Any:
+    import numpy  # noqa: F401  It loads the library that is looked for.
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController().select(user_api="blas")
 
 
 def _run_packed(task: bytes, item: bytes) -> Any:

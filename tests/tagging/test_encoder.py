@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 import taxotopic as tt
-from taxotopic.guided.encoder import topic_texts
-from taxotopic.guided.tree import Tree
+from taxotopic.tagging.encoder import topic_texts
+from taxotopic.tagging.tree import Tree
 
 pytest.importorskip("onnxruntime")
 

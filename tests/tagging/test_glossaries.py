@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 import taxotopic as tt
-from taxotopic.guided import fitting
-from taxotopic.guided.names import Kind, names_of
-from taxotopic.guided.tree import Tree
+from taxotopic.tagging import fitting
+from taxotopic.tagging.names import Kind, names_of
+from taxotopic.tagging.tree import Tree
 from taxotopic.text import Analyser
 from taxotopic.workers import Workers
 

@@ -28,6 +28,8 @@ class TaxonomyClassifier(ClassifierMixin, BaseEstimator):
         none_label: str = "",
         reference: Any = None,
         encoder: str | None = None,
+        fast: bool = False,
+        cache: str | None = None,
         method: str = "default",
         language: str | None = None,
         seed: int = 0,
@@ -38,6 +40,8 @@ class TaxonomyClassifier(ClassifierMixin, BaseEstimator):
         self.none_label = none_label
         self.reference = reference
         self.encoder = encoder
+        self.fast = fast
+        self.cache = cache
         self.method = method
         self.language = language
         self.seed = seed
@@ -73,7 +77,7 @@ class TaxonomyClassifier(ClassifierMixin, BaseEstimator):
         fitted, blocks = self.model_.handle.fitted, [np.zeros((0, len(self.classes_)))]
         columns = np.searchsorted(self.classes_, np.array(fitted.tree.ids, object))
         for shard in stream(X, fitted.analyser, {}):
-            for _, _, (topics, chances, belongs, _titled) in fitted.posteriors(shard, leaf=self.leaf):
+            for _, (topics, chances, belongs, _titled) in fitted.posteriors(shard, leaf=self.leaf):
                 block = np.zeros((len(topics), len(self.classes_)))
                 rows, places = np.nonzero(topics >= 0)
                 amounts = chances[rows, places] * (1 if self.leaf else belongs[rows])

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any, Unpack
 
 import numpy as np
@@ -14,17 +13,19 @@ from taxotopic.api.corpora import Documents, ReadingOptions, collect, stream, wi
 from taxotopic.api.models import Model
 from taxotopic.errors import InputError, check_choice, check_count, log
 from taxotopic.forks import check_not_forked
-from taxotopic.guided.encoder import Encoder
-from taxotopic.guided.fitted import METHODS, Fitted, Handle
-from taxotopic.guided.fitting import fit_model
-from taxotopic.guided.passages import passages_of
-from taxotopic.guided.pooling import Labelled, Sources
-from taxotopic.guided.tree import Tree
 from taxotopic.retrieval.outside import fetch_examples, is_service
 from taxotopic.shards import Collection, Shard, cut_shards
 from taxotopic.tables import read_table
+from taxotopic.tagging.faults import NO_SUPPORT
+from taxotopic.tagging.fitting import fit_model
+from taxotopic.tagging.model import METHODS, Fitted
+from taxotopic.tagging.passages import passages_of
+from taxotopic.tagging.saving import Handle, save
+from taxotopic.tagging.sources import Labelled, Sources
+from taxotopic.tagging.tree import Tree
 from taxotopic.taxonomies import Taxonomy
 from taxotopic.text import Analyser
+from taxotopic.text.encoder import VectorCache, choose_cache, choose_encoder
 from taxotopic.workers import Workers
 
 MOST_EXAMPLES = 200_000
@@ -38,6 +39,8 @@ def fit(
     examples: Any = None,
     reference: Any = None,
     encoder: storage.PathLike | None = None,
+    fast: bool = False,
+    cache: storage.PathLike | None = None,
     method: str = "default",
     language: str | None = None,
     seed: int = 0,
@@ -49,8 +52,9 @@ def fit(
     """Learn each topic of a taxonomy from unlabelled documents, and save the model to `output` if given.
 
     `examples` is a table of `text` and `topic`, or such pairs. `reference` adds places to find
-    examples: documents, `wikipedia:LANG`, `mediawiki:URL` or `searxng:URL`. `encoder` names an ONNX
-    sentence encoder that helps while fitting. `method="thesis"` runs the published algorithm.
+    examples: documents, `wikipedia:LANG`, `mediawiki:URL` or `searxng:URL`. `encoder` names a sentence
+    encoder in place of the default, or is "none". With `fast` it reads only words and titles, never a document.
+    `cache` is a folder that keeps its vectors. `method="thesis"` runs the published algorithm.
     """
     check_not_forked()
     check_choice("method", method, METHODS)
@@ -58,14 +62,15 @@ def fit(
     references = _listed(reference)
     if docs is None and examples is None and not references:
         raise InputError("There is nothing to learn from. Give documents, or --reference, or --examples.")
-    if encoder is not None and method == "thesis":
+    if encoder is not None and str(encoder).lower() != "none" and method == "thesis":
         raise InputError("The thesis's method uses no encoder. Leave out --encoder or --method.")
     if output is not None:
         storage.check_target(output, "model")
     (docs, analyser), encoding = with_analyser(docs, language, reading), reading.get("encoding")
     tree = Tree(Taxonomy.read(taxonomy, language=analyser.language, encoding=encoding))
     labelled = None if examples is None else _read_examples(examples, tree, analyser, encoding)
-    loaded = None if encoder is None else Encoder(encoder)
+    # Kept in memory, the vectors spare a later `classify` of the same texts from encoding them again.
+    vectors = choose_cache(cache) or VectorCache.in_memory()
     services = [source for source in references if isinstance(source, str) and is_service(source)]
     corpora = [source for source in references if not (isinstance(source, str) and is_service(source))]
     with Workers(threads, cluster, quiet) as workers:
@@ -79,11 +84,22 @@ def fit(
             raise InputError(
                 "The service found no page for any title. Check its language, or give documents."
             )
-        fitted = fit_model(tree, analyser, sources, method=method, encoder=loaded, seed=seed, workers=workers)
-    if output is not None:
-        fitted.save(output)
+        name = "none" if method == "thesis" else encoder
+        chosen = choose_encoder(name, analyser.language, sources.some_texts(), quiet=quiet)
+        fitted = fit_model(
+            tree,
+            analyser,
+            sources,
+            method=method,
+            encoder=chosen,
+            fast=fast,
+            cache=vectors,
+            seed=seed,
+            workers=workers,
+        )
+    part = None if output is None else save(fitted, output)
     _summarise(fitted, len(sources.documents or ()))
-    return Model(Handle(fitted, None if output is None else Path(output)))
+    return Model(Handle(fitted, part, cache=vectors if fitted.encoder else None))
 
 
 def _listed(reference: Any) -> list[Any]:
@@ -140,7 +156,7 @@ def _fetch(service: str, tree: Tree, analyser: Analyser, workers: Workers) -> La
         (title, tree.titles[parent] if parent >= 0 else "")
         for title, parent in zip(tree.titles, tree.parents, strict=True)
     ]
-    pages = fetch_examples(service, queries, workers)
+    pages = fetch_examples(service, queries, workers, language=analyser.language)
     if pages.is_empty():
         return None
     hits = pages.with_row_index("row").explode("query", "rank")
@@ -164,15 +180,13 @@ def _labelled(
 
 def _summarise(fitted: Fitted, documents: int) -> None:
     tree, warnings = fitted.tree, fitted.profile["warnings"]
-    lacking = [
-        title
-        for title, warning in zip(tree.titles, warnings, strict=True)
-        if warning and warning.startswith("no support")
-    ]
+    lacking = [title for title, warning in zip(tree.titles, warnings, strict=True) if warning == NO_SUPPORT]
     others = sum(warning is not None for warning in warnings) - len(lacking)
     summary = f"Learnt {len(tree):,} topics" + (f" from {documents:,} documents" if documents else "")
     named = f" ({', '.join(map(repr, lacking[:3]))}{', …' * (len(lacking) > 3)})" if lacking else ""
     more = f" `topics` shows warnings for {others:,} more." if others else ""
+    if fitted.encoder_name:
+        summary += f", with the encoder {fitted.encoder_name}"
     log.info(f"{summary}: {len(lacking):,} without support{named}.{more}")
     if len(lacking) == len(tree):
         log.warning(

@@ -3,8 +3,9 @@
 from typing import TYPE_CHECKING
 
 from taxotopic import storage
-from taxotopic.api import reports, tagging, trends
-from taxotopic.guided.fitted import Handle
+from taxotopic.api import profiles, reports, tagging, trends
+from taxotopic.api.applying import handle_of
+from taxotopic.tagging.saving import Handle, save
 from taxotopic.taxonomies import Taxonomy
 
 if TYPE_CHECKING:
@@ -18,7 +19,7 @@ class Model:
         self.handle = handle
 
     classify = tagging.classify
-    topics = tagging.topics
+    topics = profiles.topics
     track = trends.track
     documents = trends.documents
     report = reports.report
@@ -26,22 +27,30 @@ class Model:
 
     @property
     def taxonomy(self) -> Taxonomy:
-        return self.handle.fitted.tree.taxonomy
+        return self.handle.saved.tree.taxonomy
 
     @property
     def language(self) -> str:
-        return self.handle.fitted.analyser.language
+        return self.handle.saved.analyser.language
+
+    @property
+    def encoder(self) -> str | None:
+        """The name of the encoder that the fit used, if any."""
+        return self.handle.saved.encoder_name
 
     def save(self, folder: storage.PathLike) -> None:
         """Write the model as arrays and JSON. An earlier model in `folder` is replaced in one step."""
-        self.handle.fitted.save(folder)
+        save(self.handle.saved, folder)
 
     def __repr__(self) -> str:
-        fitted = self.handle.fitted
-        return f"<Model: {self.taxonomy.summary()}; {fitted.features.width:,} words; method {fitted.method}>"
+        fitted = self.handle.saved
+        how = (
+            f"{fitted.features.width:,} words; method {fitted.method_name}; encoder {self.encoder or 'none'}"
+        )
+        return f"<Model: {self.taxonomy.summary()}; {how}>"
 
     def __reduce__(self) -> tuple[type, tuple[Handle]]:
-        return Model, (Handle(self.handle.fitted),)  # A copy must not depend on the folder.
+        return Model, (Handle(self.handle.saved),)  # A copy must not depend on the folder.
 
 
 def load(folder: storage.PathLike) -> "Model | LDA":
@@ -50,4 +59,4 @@ def load(folder: storage.PathLike) -> "Model | LDA":
         from taxotopic.api.lda import LDA
 
         return LDA.load(folder)
-    return Model(tagging.handle_of(folder))
+    return Model(handle_of(folder))

@@ -19,8 +19,8 @@ from taxotopic.workers import Workers
 
 # Whatever loads Numba is imported where it is used, since a chart of a table runs no kernel.
 if TYPE_CHECKING:
+    from taxotopic.api.applying import ModelSource
     from taxotopic.api.corpora import Documents, ReadingOptions
-    from taxotopic.api.tagging import ModelSource
     from taxotopic.reporting.findings import Findings
     from taxotopic.shards import Collection
 
@@ -36,6 +36,8 @@ def report(
     *,
     title: str | None = None,
     every: str | None = None,
+    fast: bool = False,
+    cache: storage.PathLike | None = None,
     seed: int = 0,
     threads: int | None = None,
     cluster: str | None = None,
@@ -46,17 +48,17 @@ def report(
 
     If they have dates it shows trends by `every` day, week or month, or by whichever suits their span.
     """
+    from taxotopic.api.applying import handle_of
     from taxotopic.api.corpora import collect
     from taxotopic.api.lda import LDA
     from taxotopic.api.surveying import survey
-    from taxotopic.api.tagging import handle_of
 
     path = _checked(output, (".html", ".htm"))
     check_choice("every", "week" if every is None else every, PERIODS)
     check_count("seed", seed, least=0)
     if isinstance(model, str | Path) and storage.kind_of(model) == "lda":
         model = LDA.load(model)
-    handle = None if isinstance(model, LDA) else handle_of(model)
+    handle = None if isinstance(model, LDA) else handle_of(model, fast, cache, threads)
     language = (handle.fitted if handle else model.model.require_lexicon()).analyser.language
     with Workers(threads, cluster, quiet) as workers:
         collection = collect(docs, language, reading, workers, dates=True)
@@ -79,6 +81,8 @@ def chart(
     *,
     topics: str | Sequence[str] | None = None,
     every: str | None = None,
+    fast: bool = False,
+    cache: storage.PathLike | None = None,
     output: storage.PathLike | None = None,
     threads: int | None = None,
     quiet: bool = False,
@@ -111,14 +115,14 @@ def chart(
     elif docs is None:
         made = charts.size_chart(_chosen_topics(source, names, _BARS))
     else:
+        from taxotopic.api.applying import handle_of
         from taxotopic.api.corpora import Corpus
-        from taxotopic.api.tagging import handle_of
 
         ids = _chosen_topics(source, names, _LINES)["topic"].to_list()
         language = handle_of(source).fitted.analyser.language
         corpus = Corpus.read(docs, language=language, threads=threads, quiet=quiet, **reading)
         every = period_for(corpus.collection, every) or "week"  # Without dates, `track` says what to do.
-        table = track(source, corpus, every=every, threads=threads, quiet=quiet)
+        table = track(source, corpus, every=every, fast=fast, cache=cache, threads=threads, quiet=quiet)
         made = charts.trend_chart(_curves(table, ids))
     if path is not None:
         charts.save_chart(made, path)
@@ -156,7 +160,7 @@ def period_for(collection: Collection, every: str | None) -> str | None:
 
 def _chosen_topics(model: ModelSource, names: list[str], most: int) -> pl.DataFrame:
     """`topic title documents` of the named topics, or of the largest at the top level."""
-    from taxotopic.api.tagging import handle_of
+    from taxotopic.api.applying import handle_of
 
     fitted = handle_of(model).fitted
     tree = fitted.tree

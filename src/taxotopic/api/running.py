@@ -3,10 +3,12 @@
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Unpack
 
 from taxotopic import storage
+from taxotopic.api.applying import handle_of
 from taxotopic.api.corpora import Corpus, Documents, ReadingOptions, collect, with_analyser
 from taxotopic.api.fitting import fit
 from taxotopic.api.models import Model
@@ -14,8 +16,8 @@ from taxotopic.api.reports import period_for, write_report
 from taxotopic.api.surveying import survey
 from taxotopic.api.trends import RUN_TRENDS
 from taxotopic.errors import InputError, check_choice, log
-from taxotopic.guided.fitted import Handle
 from taxotopic.tables import check_replaceable, publish, withdraw, write_table
+from taxotopic.tagging.saving import save
 from taxotopic.taxonomies import Taxonomy
 from taxotopic.trends.calendar import PERIODS
 from taxotopic.workers import Workers
@@ -33,6 +35,8 @@ def run(
     examples: Any = None,
     reference: Any = None,
     encoder: storage.PathLike | None = None,
+    fast: bool = False,
+    cache: storage.PathLike | None = None,
     language: str | None = None,
     seed: int = 0,
     threads: int | None = None,
@@ -60,6 +64,8 @@ def run(
             "examples": examples,
             "reference": reference,
             "encoder": encoder,
+            "fast": fast,
+            "cache": cache,
             "encoding": reading.get("encoding"),
         }
         running: dict[str, Any] = {"seed": seed, "threads": threads, "cluster": cluster, "quiet": quiet}
@@ -67,12 +73,17 @@ def run(
             tree, Corpus(collection), output=stage / "model" if cluster else None, **(sources | running)
         )
         findings, trends = survey(
-            model.handle, collection, period_for(collection, every), seed, workers, stage / _LABELS
+            handle_of(model, threads=threads),
+            collection,
+            period_for(collection, every),
+            seed,
+            workers,
+            stage / _LABELS,
         )
         if trends is not None:
             write_table(trends.tables(), stage / _TRENDS)
         write_report(findings, title, stage / _REPORT)
-        model.save(folder / "model")
+        part = save(model.handle.saved, folder / "model")
         written = [name for name in _FILES if (stage / name).exists()]
         for name in _FILES:  # The trends of an earlier run would not match these labels.
             if name in written:
@@ -80,7 +91,7 @@ def run(
             else:
                 withdraw(folder / name)
     log.info(f"Wrote {', '.join(['model/', *written])} to {folder}.")
-    return Model(Handle(model.handle.fitted, folder / "model"))
+    return Model(replace(model.handle, part=part))
 
 
 @contextmanager

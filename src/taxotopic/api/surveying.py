@@ -9,12 +9,13 @@ from typing import NamedTuple
 
 import polars as pl
 
+from taxotopic.api.applying import paced
 from taxotopic.api.tagging import counted, summarised
-from taxotopic.guided.fitted import Handle
 from taxotopic.reporting.findings import Findings
 from taxotopic.reporting.survey import Survey, guided_findings, survey_tags
 from taxotopic.shards import Collection, Shard
 from taxotopic.tables import write_table
+from taxotopic.tagging.saving import Handle
 from taxotopic.trends.candidates import likely_candidates
 from taxotopic.trends.refitting import Refitter
 from taxotopic.trends.results import Trends
@@ -43,7 +44,7 @@ def survey(
     with closing(Tracker(Refitter(handle.fitted, seed), near)) as tracker:
 
         def batches() -> Iterator[tuple[pl.DataFrame, Counter[str]]]:
-            for seen in workers.map_shards(partial(_see, handle, every), collection):
+            for seen in workers.map_shards(partial(_see, handle, every), paced(handle, collection, workers)):
                 surveys[:] = [surveys[0] + seen.survey if surveys else seen.survey]
                 tracker.add(seen.candidates)
                 yield seen.labels, seen.counts

@@ -1,41 +1,25 @@
-"""`classify` and `topics`: applying a model, and seeing what it has learnt."""
+"""`classify`: each document's tags."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import partial
-from pathlib import Path
-from typing import Any, Unpack
+from typing import Unpack
 
 import polars as pl
 
 from taxotopic import storage
+from taxotopic.api.applying import ModelSource, handle_of, paced
 from taxotopic.api.corpora import Documents, ReadingOptions, stream
-from taxotopic.api.delivery import check_destination, deliver, deliver_whole
-from taxotopic.errors import InputError, check_count, log
-from taxotopic.guided.fitted import Fitted, Handle
+from taxotopic.api.delivery import check_destination, deliver
+from taxotopic.errors import check_count, log
 from taxotopic.shards import Shard
+from taxotopic.tagging.saving import Handle
 from taxotopic.workers import Workers
-
-# A `Model`, or the folder that holds one.
-ModelSource = Any
 
 LABELS = pl.Schema(
     {"id": pl.String, "rank": pl.Int64, "topic": pl.String, "title": pl.String, "path": pl.String}
     | {"score": pl.Float64, "evidence": pl.String}
 )
-_TOPICS = pl.Schema(
-    {"topic": pl.String, "title": pl.String, "documents": pl.Int64}
-    | {"words": pl.String, "warning": pl.String, "typical": pl.String}
-)
-
-
-def handle_of(model: ModelSource) -> Handle:
-    if isinstance(handle := getattr(model, "handle", None), Handle):
-        return handle
-    if not isinstance(model, str | Path):
-        raise InputError(f"This needs a model made by `fit`, or its folder, not a {type(model).__name__}.")
-    folder = storage.model_folder(model)
-    return Handle(Fitted.load(folder), folder)
 
 
 def classify(
@@ -44,6 +28,8 @@ def classify(
     *,
     leaf: bool = False,
     top: int = 1,
+    fast: bool = False,
+    cache: storage.PathLike | None = None,
     output: storage.PathLike | None = None,
     threads: int | None = None,
     cluster: str | None = None,
@@ -54,13 +40,14 @@ def classify(
 
     The topic is the deepest that the evidence supports, or null. With `leaf` it is the best leaf,
     and null only for a text with no known word. `top` allows that many rows for a document.
+    `fast` leaves each text to the model's student, and `cache` is a folder that keeps the encoder's vectors.
     With `output`, rows stream into that file and the result has none.
     """
     check_count("top", top)
     check_destination(output)
-    handle = handle_of(model)
+    handle = handle_of(model, fast, cache, threads)
     with Workers(threads, cluster, quiet) as workers:
-        shards = stream(docs, handle.fitted.analyser, reading)
+        shards = paced(handle, stream(docs, handle.fitted.analyser, reading), workers)
         batches = workers.map_shards(partial(_classify_shard, handle, leaf, top), shards)
         return deliver(summarised(batches, workers), output, LABELS)
 
@@ -86,58 +73,3 @@ def summarised(
     read, empty, untagged = counts["read"], counts["empty"], counts["untagged"]
     tagged = read - empty - untagged
     log.info(f"Read {read:,} documents: {tagged:,} tagged, {untagged:,} untagged, {empty:,} empty.")
-
-
-def topics(
-    model: ModelSource,
-    topic: str | None = None,
-    *,
-    untagged: bool = False,
-    output: storage.PathLike | None = None,
-) -> pl.DataFrame:
-    """`topic title documents words warning typical`, for every topic, or for one and those below it.
-
-    `documents` counts those of the fit that got the topic or one below it. With `untagged`, the
-    rows are instead the themes of the documents that got none. An LDA model is accepted too.
-    """
-    check_destination(output)
-    if hasattr(model, "mixtures") or (isinstance(model, str | Path) and storage.kind_of(model) == "lda"):
-        from taxotopic.api.lda import LDA
-
-        if untagged:
-            raise InputError("An LDA model leaves no document untagged. Leave out --untagged.")
-        table = (model if isinstance(model, LDA) else LDA.load(model)).topics(topic)
-    else:
-        fitted = handle_of(model).fitted
-        table = _themes(fitted) if untagged else _topics(fitted, topic)
-    return deliver_whole(table, output)
-
-
-def _topics(fitted: Fitted, topic: str | None) -> pl.DataFrame:
-    tree, profile, taxonomy = fitted.tree, fitted.profile, fitted.tree.taxonomy
-    first = 0 if topic is None else taxonomy.find(topic)
-    numbers = tree.number_of[first : None if topic is None else taxonomy.ends[first]].tolist()
-    rows = [
-        (
-            *(tree.ids[number], tree.titles[number], profile["documents"][number]),
-            ", ".join(profile["words"][number][: 10 if topic is None else None]) or None,
-            *(profile["warnings"][number], " | ".join(profile["typical"][number]) or None),
-        )
-        for number in numbers
-    ]
-    return pl.DataFrame(rows, _TOPICS, orient="row")
-
-
-def _themes(fitted: Fitted) -> pl.DataFrame:
-    rows = [
-        (
-            None,
-            " ".join(theme["words"][:3]),
-            theme["documents"],
-            ", ".join(theme["words"]),
-            None,
-            " | ".join(theme["typical"]),
-        )
-        for theme in fitted.profile["themes"]
-    ]
-    return pl.DataFrame(rows, _TOPICS, orient="row")

@@ -23,8 +23,8 @@ from taxotopic.workers import Workers
 
 # Whatever loads Numba is imported where it is used, since reading a table of trends runs no kernel.
 if TYPE_CHECKING:
+    from taxotopic.api.applying import ModelSource
     from taxotopic.api.corpora import Documents, ReadingOptions
-    from taxotopic.api.tagging import ModelSource
 
 RUN_TRENDS = "trends.csv"  # The table's name in the folder that `run` writes.
 
@@ -36,6 +36,8 @@ def track(
     every: str = "week",
     window: int = 1,
     method: str = "default",
+    fast: bool = False,
+    cache: PathLike | None = None,
     output: PathLike | None = None,
     seed: int = 0,
     threads: int | None = None,
@@ -49,8 +51,8 @@ def track(
     `high` bound its `share` at 95%. `window` averages each period with that many up to it.
     With `output`, rows stream into that file and the result has none.
     """
+    from taxotopic.api.applying import handle_of, paced
     from taxotopic.api.corpora import stream
-    from taxotopic.api.tagging import handle_of
     from taxotopic.trends.results import TRENDS
     from taxotopic.trends.tracking import REFITTERS, track_stream
 
@@ -60,9 +62,9 @@ def track(
     check_count("window", window)
     check_count("seed", seed, least=0)
     check_destination(output)
-    handle = handle_of(model)
+    handle = handle_of(model, fast, cache, threads)
     with Workers(threads, cluster, quiet) as workers:
-        shards = stream(docs, handle.fitted.analyser, reading, dates=True)
+        shards = paced(handle, stream(docs, handle.fitted.analyser, reading, dates=True), workers)
         trends = track_stream(
             handle, shards, every=every, window=window, method=method, seed=seed, workers=workers
         )
@@ -112,6 +114,8 @@ def documents(
     topic: str,
     period: str | date,
     every: str = "week",
+    fast: bool = False,
+    cache: PathLike | None = None,
     output: PathLike | None = None,
     threads: int | None = None,
     cluster: str | None = None,
@@ -122,8 +126,8 @@ def documents(
 
     `period` is any day in the period, as a date or as YYYY-MM-DD.
     """
+    from taxotopic.api.applying import handle_of, paced
     from taxotopic.api.corpora import stream
-    from taxotopic.api.tagging import handle_of
     from taxotopic.trends.tracking import documents_behind
 
     check_not_forked()
@@ -133,9 +137,9 @@ def documents(
         day = date.fromisoformat(str(period).strip()[:10])
     except ValueError:
         raise InputError(f"period is {period!r}; give a day as YYYY-MM-DD.") from None
-    handle = handle_of(model)
+    handle = handle_of(model, fast, cache, threads)
     number = int(handle.fitted.tree.number_of[handle.fitted.tree.taxonomy.find(topic)])
     with Workers(threads, cluster, quiet) as workers:
-        shards = stream(docs, handle.fitted.analyser, reading, dates=True)
+        shards = paced(handle, stream(docs, handle.fitted.analyser, reading, dates=True), workers)
         found = documents_behind(handle, shards, number, day, every, workers)
     return deliver_whole(found, output)

@@ -68,8 +68,15 @@ EncoderName = Annotated[
     str | None,
     Option(
         metavar="NAME",
-        help="An ONNX sentence encoder that helps while fitting: a Hugging Face name or a folder.",
+        help="The sentence encoder: a Hugging Face name, a folder, or `none`. Default: one for the language.",
     ),
+]
+Fast = Annotated[
+    bool, Option("--fast", help="The encoder reads no document. Much faster, and a little less accurate.")
+]
+Cache = Annotated[
+    Path | None,
+    Option(metavar="DIR", help="Keep the encoder's vectors here between runs.", rich_help_panel=_RUNNING),
 ]
 
 IdColumn = Annotated[

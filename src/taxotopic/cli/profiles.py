@@ -3,6 +3,7 @@
 import re
 import sys
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 from rich.console import Console
@@ -16,15 +17,18 @@ from taxotopic.errors import CONTROLS
 _MOST_TOPICS = 100  # A thousand topics would scroll out of a terminal's memory.
 
 
-def show_topics(model: Path, topic: str | None, untagged: bool, output: Path | None) -> None:
+def show_topics(model: Path, topic: str | None, untagged: bool, output: Path | None, **given: Any) -> None:
     if output is not None or not sys.stdout.isatty() or storage.kind_of(model) == "lda":
-        taxotopic.topics(model, topic, untagged=untagged, output=output or "-")
+        taxotopic.topics(model, topic, untagged=untagged, output=output or "-", **given)
         return
     console, loaded = Console(), taxotopic.load(model)
     assert isinstance(loaded, taxotopic.Model)
+    if given["docs"]:  # They may be a pipe, and are wanted twice.
+        reading = {name: given[name] for name in ("id", "text", "encoding", "threads", "quiet")}
+        given["docs"] = taxotopic.Corpus.read(given["docs"], language=loaded.language, **reading)
     if not untagged:
         depths = dict(zip(loaded.taxonomy.ids, loaded.taxonomy.depths, strict=True))
-        table = loaded.topics(topic)
+        table = loaded.topics(topic, **given)
         shown = _largest(table) if len(table) > _MOST_TOPICS else table
         _show(console, shown, depths, typical=3 if topic else 1)
         if len(shown) < len(table):
@@ -33,7 +37,7 @@ def show_topics(model: Path, topic: str | None, untagged: bool, output: Path | N
                 "Name a topic to see those below it, or add -o FILE for all.",
                 highlight=False,
             )
-    if topic is None and len(themes := loaded.topics(untagged=True)):
+    if topic is None and len(themes := loaded.topics(untagged=True, **given)):
         console.print("\nThemes of the untagged documents, which you may want as topics:", style="bold")
         _show(console, themes, {}, typical=3 if untagged else 1)
 

@@ -17,6 +17,8 @@ def run(
     examples: options.Examples = None,
     reference: options.References = None,
     encoder: options.EncoderName = None,
+    fast: options.Fast = False,
+    cache: options.Cache = None,
     id: options.IdColumn = None,
     text: options.TextColumns = None,
     date: options.DateColumn = None,

@@ -17,6 +17,8 @@ def fit(
     reference: options.References = None,
     encoder: options.EncoderName = None,
     method: options.Method = "default",
+    fast: options.Fast = False,
+    cache: options.Cache = None,
     id: options.IdColumn = None,
     text: options.TextColumns = None,
     encoding: options.Encoding = None,
@@ -38,13 +40,23 @@ def topics(
     untagged: Annotated[
         bool, Option("--untagged", help="Show the themes of the documents that got no topic.")
     ] = False,
+    docs: Annotated[
+        list[Path] | None, Option("--docs", metavar="DOCS", help="Show typical ones of these documents.")
+    ] = None,
     output: options.OutputTable = None,
+    fast: options.Fast = False,
+    cache: options.Cache = None,
+    id: options.IdColumn = None,
+    text: options.TextColumns = None,
+    encoding: options.Encoding = None,
+    threads: options.Threads = None,
     quiet: options.Quiet = False,
 ) -> None:
-    """Show each topic's words, support, warnings and typical documents."""
+    """Show each topic's words, support and warnings, and with --docs its typical documents."""
+    given = {**locals(), "docs": docs or None}
     from taxotopic.cli.profiles import show_topics
 
-    show_topics(model, topic, untagged, output)
+    show_topics(**given)
 
 
 def classify(
@@ -55,6 +67,8 @@ def classify(
     ] = False,
     top: Annotated[int, Option(help="Up to this many topics for a document.")] = 1,
     output: options.OutputTable = None,
+    fast: options.Fast = False,
+    cache: options.Cache = None,
     id: options.IdColumn = None,
     text: options.TextColumns = None,
     encoding: options.Encoding = None,

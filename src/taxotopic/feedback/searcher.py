@@ -9,12 +9,12 @@ from taxotopic.feedback import models
 from taxotopic.feedback.examples import Examples
 from taxotopic.feedback.settings import RM3, THESIS, TOPIC, TopicSettings
 from taxotopic.feedback.themes import Directions, Themes, centres, likeness
-from taxotopic.guided.latent import unit
 from taxotopic.kernels import kernel
 from taxotopic.retrieval.bm25 import Index
 from taxotopic.retrieval.queries import Queries
 from taxotopic.retrieval.selection import Hits, largest
 from taxotopic.shards import Collection
+from taxotopic.tagging.latent import unit
 from taxotopic.workers import Workers
 
 

@@ -13,13 +13,13 @@ from threadpoolctl import threadpool_limits
 
 from taxotopic.csr import Sparse, rows_of, typed, unit_rows
 from taxotopic.feedback.settings import THEMES, ThemeSettings
-from taxotopic.guided.latent import LatentSpace, unit
-from taxotopic.guided.rows import Rows, multiply
 from taxotopic.kernels import kernel
 from taxotopic.retrieval.bm25 import Index
 from taxotopic.retrieval.queries import Queries
 from taxotopic.retrieval.selection import Hits
 from taxotopic.shards import Collection, Shard, Vocabulary, draw_sample
+from taxotopic.tagging.latent import LatentSpace, unit
+from taxotopic.tagging.rows import Rows, multiply
 from taxotopic.workers import Workers
 
 # A document's direction is kept as signed bytes, so that it fills one cache line.

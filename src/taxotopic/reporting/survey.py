@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from taxotopic.guided.fitted import Fitted
-from taxotopic.guided.themes import MOST_DOCUMENTS, find_themes
-from taxotopic.guided.wording import headlines_of
 from taxotopic.reporting.findings import Findings
 from taxotopic.reporting.settings import PAGE
 from taxotopic.reporting.timeline import Timeline
 from taxotopic.shards import Shard
+from taxotopic.tagging.model import Fitted
+from taxotopic.tagging.themes import MOST_DOCUMENTS, find_themes
+from taxotopic.tagging.wording import headlines_of
 from taxotopic.trends.results import Trends
 from taxotopic.workers import Workers
 

@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from taxotopic.guided.fitted import Judged
 from taxotopic.shards import Shard
+from taxotopic.tagging.model import Judged
 from taxotopic.trends.calendar import period_of
 from taxotopic.trends.settings import TRACKING
 
@@ -46,7 +46,7 @@ def likely_candidates(shard: Shard, judged: Iterable[Judged], every: str) -> pl.
 
 
 def _guesses(judged: Iterable[Judged]) -> Iterator[Guesses]:
-    for _, _, (topics, chances, belongs, titled) in judged:
+    for _, (topics, chances, belongs, titled) in judged:
         kept = chances[:, : TRACKING.candidates]
         scales = belongs / np.maximum(kept.sum(axis=1), 1e-20)
         yield (

@@ -14,14 +14,14 @@ import polars as pl
 from scipy.sparse import csr_array
 
 from taxotopic.csr import row_shares, scale_rows
-from taxotopic.guided.fitted import Fitted
-from taxotopic.guided.names import Kind, names_of
-from taxotopic.guided.wording import is_telling
 from taxotopic.mixture import MixtureSettings, explain
 from taxotopic.shards import Shard
+from taxotopic.tagging.model import Fitted
+from taxotopic.tagging.names import Kind, names_of
+from taxotopic.tagging.wording import is_telling
 from taxotopic.trends.candidates import likely_candidates
 from taxotopic.trends.settings import TRACKING
-from taxotopic.trends.sizes import heed_years, refit_chances
+from taxotopic.trends.sizes import refit_chances
 
 _CELLS = pl.Schema({"cell": pl.Int64, "words": pl.String, "rising": pl.String})
 # News names its own date, which says nothing new. "March" and "May" are also other words.
@@ -62,9 +62,8 @@ class Refitter:
         return cells.join(words, "cell", "left", maintain_order="left").with_columns(shown)
 
     def _chances(self, documents: pl.DataFrame, topics: np.ndarray, periods: np.ndarray) -> np.ndarray:
-        titled, years = documents["titled"].to_numpy(), documents["period"].dt.year().to_numpy()
-        chances = heed_years(years, topics, documents["chances"].to_numpy(), titled, self.fitted.tree)
-        return refit_chances(periods, topics, chances, titled, self.fitted.languages.title_rates)
+        chances, titled = documents["chances"].to_numpy(), documents["titled"].to_numpy()
+        return refit_chances(periods, topics, chances, titled, self.fitted.word_models.title_rates)
 
     def _cells_and_words(
         self, texts: pl.Series, members: pl.DataFrame, period: int
@@ -122,7 +121,7 @@ class Refitter:
         cells, compact = np.unique((starts + lineages)[lineages >= 0], return_inverse=True)
         paths = np.full(lineages.shape, -1, np.int32)
         paths[lineages >= 0] = compact
-        known = fitted.languages.background
+        known = fitted.word_models.background
         background = np.pad(known, (0, len(words) - len(known)), constant_values=np.quantile(known, 0.1))
         explanation = explain(
             counts,
@@ -131,7 +130,7 @@ class Refitter:
             self.mixture,
             background=background,
             weights=examples["chance"].to_numpy().clip(max=1),
-            prior=(fitted.languages.topics.matrix(len(words)), cells % count),
+            prior=(fitted.word_models.topics.matrix(len(words)), cells % count),
             prior_tokens=self.prior_tokens,
             seed=self.seed * TRACKING.most_periods * 100 + period,
         )
@@ -193,11 +192,9 @@ class Refitter:
         """Topics × words: each subtree's static distribution, and the words of the titles down to it."""
         fitted, tree, features = self.fitted, self.fitted.tree, self.fitted.features
         sized = scale_rows(
-            fitted.languages.topics.matrix(features.width), np.array(fitted.profile["documents"]) + 1.0
+            fitted.word_models.topics.matrix(features.width), np.array(fitted.profile["documents"]) + 1.0
         )
-        names = [
-            name for name in names_of(tree, fitted.analyser, descriptions=False) if name.kind == Kind.TITLE
-        ]
+        names = [name for name in names_of(tree, fitted.analyser) if name.kind == Kind.TITLE]
         topics = np.array([name.topic for name in names for _ in name.terms], np.int64)
         columns = features.vocabulary.find(term for name in names for term in name.terms)
         known = columns >= 0

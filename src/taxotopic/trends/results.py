@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
-from taxotopic.guided.tree import Tree
+from taxotopic.tagging.tree import Tree
 
 TRENDS = pl.Schema(
     {"period": pl.Date, "topic": pl.String, "title": pl.String, "popularity": pl.Float64, "share": pl.Float64}

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 class TrackingSettings:
     candidates: int = 5  # Topics kept for each document between the two passes.
     prior_documents: float = 0.5  # Title matches added to a period's and to the usual, to steady their ratio.
-    other_years: float = 0.02  # The odds of a topic outside the years in its title.
     # A period's words come from this many of a topic's documents, cut to this many characters.
     examples: int = 60
     example_length: int = 1500

@@ -7,10 +7,10 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
-from taxotopic.guided.fitted import Fitted
-from taxotopic.guided.learning import best_in_rows
 from taxotopic.mixture import PUBLISHED
 from taxotopic.shards import Shard
+from taxotopic.tagging.model import Fitted
+from taxotopic.tagging.rows import best_in_rows
 from taxotopic.trends.candidates import Guesses, candidates_of
 from taxotopic.trends.refitting import Refitter
 from taxotopic.trends.settings import TRACKING
@@ -45,8 +45,8 @@ class ThesisRefitter(Refitter):
 def _by_top_words(fitted: Fitted, shard: Shard) -> Iterator[Guesses]:
     """A candidate has at least m of a topic's top M words."""
     width, room = fitted.features.width, TRACKING.candidates
-    top_words = best_in_rows(fitted.languages.topics.matrix(width), TRACKING.top_words).sign().T.tocsr()
-    for _, documents in fitted.blocks(shard):
+    top_words = best_in_rows(fitted.word_models.topics.matrix(width), TRACKING.top_words).sign().T.tocsr()
+    for documents, _ in fitted.batches(shard):
         hits = documents.counts.matrix(width).copy().sign() @ top_words
         best = best_in_rows(hits.multiply(hits >= TRACKING.least_hits), room)
         topics = np.full((documents.counts.height, room), -1, np.int32)

@@ -11,9 +11,9 @@ import polars as pl
 from scipy.sparse import csr_array
 
 from taxotopic.errors import InputError
-from taxotopic.guided.fitted import Handle
-from taxotopic.guided.wording import headlines_of
 from taxotopic.shards import Shard
+from taxotopic.tagging.saving import Handle
+from taxotopic.tagging.wording import headlines_of
 from taxotopic.trends.calendar import all_periods, partial_periods, period_of, without_wild
 from taxotopic.trends.candidates import Spill
 from taxotopic.trends.refitting import Refitter

@@ -2,20 +2,18 @@
 
 import hashlib
 import json
-import os
 import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from taxotopic.errors import log
-from taxotopic.storage import replacing
+from taxotopic.storage import cache_folder, replacing
 
 
 class Cache:
     def __init__(self, days: float) -> None:
-        home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111
-        self.folder = Path(home) / "taxotopic" / "web"
+        self.folder = cache_folder("web")
         self._seconds = days * 86_400
         self._is_writable = True
 

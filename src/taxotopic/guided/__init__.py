@@ -1,1 +1,0 @@
-"""From topic titles to a classifier: queries, examples, self-training and classification."""

@@ -1,0 +1,125 @@
+"""The corpus's word model: naive Bayes, with each word's log ratio of a topic to the background as its vote."""
+
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
+
+from taxotopic.arrays import Float32Grid, Float32s
+from taxotopic.csr import rows_of
+from taxotopic.kernels import kernel
+from taxotopic.tagging.features import Batch
+from taxotopic.tagging.rows import Rows
+from taxotopic.tagging.scorers.counting import count_votes, prune_votes
+from taxotopic.tagging.settings import Settings
+from taxotopic.workers import Workers
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+_TOPICS_A_WORD = 48  # A word votes for this many topics at most, which keeps large trees fast.
+_USUAL_LENGTH, _LONGEST = 20, 100
+_BLOCKS = 8
+_SMALL_CORPUS = 200  # Documents.
+
+
+@dataclass(frozen=True)
+class Words:
+    """The weighted mean of a document's words' `votes` (words × columns), times a power of its length."""
+
+    votes: Rows
+    length_power: float
+
+    def add(self, batch: Batch, log_odds: np.ndarray) -> None:
+        _add_votes(batch.weights, length_factors(batch.lengths, self.length_power), self.votes, log_odds)
+
+
+def length_factors(lengths: np.ndarray, power: float) -> np.ndarray:
+    # From a table, since NumPy may round a power differently by its place in an array.
+    table = (np.arange(_LONGEST + 1).clip(min=2) / _USUAL_LENGTH) ** power
+    return table[np.minimum(lengths, _LONGEST).astype(np.intp)].astype(np.float32)
+
+
+@kernel
+def _add_votes(documents: Rows, factors: Float32s, votes: Rows, log_odds: Float32Grid) -> None:
+    starts, words, weights = documents
+    vote_starts, vote_columns, vote_values = votes
+    width = np.uint64(log_odds.shape[1])
+    for document in range(len(starts) - 1):
+        total = np.float32(1e-20)
+        for entry in range(np.uint64(starts[document]), np.uint64(starts[document + 1])):
+            total += weights[entry]
+        for entry in range(np.uint64(starts[document]), np.uint64(starts[document + 1])):
+            word, weight = np.uint32(words[entry]), weights[entry] * factors[document] / total
+            first, last = np.uint64(vote_starts[word]), np.uint64(vote_starts[word + 1])
+            if last - first == width:  # A full row needs no look-ups, so it runs on vectors.
+                for offset in range(width):
+                    log_odds[document, offset] += weight * vote_values[first + offset]
+            else:
+                for place in range(first, last):
+                    log_odds[document, np.uint32(vote_columns[place])] += weight * vote_values[place]
+
+
+@dataclass
+class WordLearner:
+    """Learns from fixed `documents`, whose words have the `background` probabilities."""
+
+    documents: Rows
+    background: np.ndarray
+    totals: np.ndarray  # Of each document's weights.
+    settings: Settings
+    workers: Workers
+    _floors: np.ndarray | None = field(default=None, repr=False)
+
+    @classmethod
+    def of(cls, documents: Rows, width: int, settings: Settings, workers: Workers) -> Self:
+        masses = np.bincount(documents.columns, documents.values, width) + 1e-9
+        totals = np.bincount(rows_of(documents.starts), documents.values, documents.height) + 1e-20
+        return cls(documents, masses / masses.sum(), totals, settings, workers)
+
+    def learn(self, members: "csr_array") -> tuple[Rows, "csr_array"]:
+        """Votes (words × rows), and what leaving each of the `members` out changes in its own mean vote.
+
+        The changes allow for the pruning of the call before, which is about that of this one.
+        """
+        votes, changes, self._floors = self._count(members, self._floors, least=0.0, discount=0.0)
+        return votes, changes
+
+    def shared_votes(self, members: "csr_array") -> Rows:
+        """Votes only of words that several members use, and more often than the background does.
+
+        In a small corpus most words occur once, so there one member is enough.
+        """
+        discount = 0.8 * self.documents.height / (self.documents.height + _SMALL_CORPUS)
+        return self._count(members, None, float(np.log1p(self.settings.topic_odds)), discount)[0]
+
+    def _count(
+        self, members: "csr_array", floors: np.ndarray | None, least: float, discount: float
+    ) -> tuple[Rows, "csr_array", np.ndarray]:
+        documents, width, rows = self.documents, len(self.background), Rows.of(members)
+        rarities = (self.settings.topic_odds / self.background).astype(np.float32)
+        known_floors = np.full(width, least, np.float32) if floors is None else floors
+        changes = np.zeros(members.nnz, np.float32)
+        entries = np.concatenate(([0], np.cumsum(np.diff(documents.starts)[rows.columns])))[rows.starts]
+        dilution = (
+            self.settings.prior_documents * min(1.0, documents.height / _SMALL_CORPUS) * self.totals.mean()
+        )
+
+        def count(span: tuple[int, int]) -> Rows:
+            first, last = span
+            most = int(np.diff(entries[first : last + 1]).clip(max=width).sum()) + 1
+            block, masses = Rows.allocate(last - first, most), np.zeros((width, 2), np.float32)
+            topics, own = rows.between(first, last), changes[rows.starts[first] :]
+            count_votes(topics, documents, rarities, known_floors, dilution, discount, masses, block, own)
+            return block.trimmed()
+
+        cuts = np.unique(
+            [0, *np.searchsorted(entries, np.linspace(0, entries[-1], _BLOCKS)[:-1]), rows.height]
+        )
+        counted = Rows.stacked(list(self.workers.map(count, pairwise(cuts.tolist())))).matrix(width)
+        by_word = Rows.of(counted.T.tocsr())
+        kept, new_floors = Rows.allocate(width, 4 * counted.nnz + 1), np.empty(width, np.float32)
+        prune_votes(by_word, rows.height, _TOPICS_A_WORD, least, new_floors, np.empty(256, np.int32), kept)
+        changes /= self.totals[rows.columns]
+        return kept.trimmed(), rows._replace(values=changes).matrix(documents.height), new_floors
