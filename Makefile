@@ -28,7 +28,7 @@ test-mediawiki:
 	tests/mediawiki/run.sh
 
 # Every check, two at a time. Each half of the tests has its own cache, so that both can compile at once.
-SECOND_HALF := $(addprefix tests/,tables taxonomies gibbs shorttext retrieval feedback)
+SECOND_HALF := $(addprefix tests/,io taxonomies lda shorttext retrieval feedback)
 .PHONY: test test-first lint test-second
 test: .venv/developing
 	$(MAKE) --no-print-directory -j2 test-first lint test-second

@@ -18,7 +18,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.svm import LinearSVC
 
 import taxotopic as tt
-from taxotopic.shards import Shard
+from taxotopic.corpus import Shard
 
 CORPORA = ("20ng", "agnews", "amazon9k", "reuters21578", "searchsnippets", "thucnews", "vnexpress")
 ZERO_SHOT_SAMPLE = 1500

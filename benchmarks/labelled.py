@@ -2,11 +2,11 @@
 
 import numpy as np
 import polars as pl
+from taxotopic.tagging.encoder import Encoder, topic_texts
 
 import taxotopic as tt
-from taxotopic.tagging.encoder import Encoder, topic_texts
+from taxotopic._runtime.workers import Workers
 from taxotopic.tagging.tree import Tree
-from taxotopic.workers import Workers
 
 ENCODER = "Xenova/all-MiniLM-L6-v2"
 LANGUAGES = {"thucnews": "zh", "vnexpress": "vi"}

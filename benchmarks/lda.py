@@ -20,8 +20,8 @@ from scipy.sparse import csr_array, csr_matrix
 from threadpoolctl import threadpool_limits
 
 import taxotopic as tt
-from taxotopic.gibbs.quality import halves
-from taxotopic.shards import Vocabulary, merge
+from taxotopic.corpus import Vocabulary, merge
+from taxotopic.topicmodels.lda.quality import halves
 
 SWEEPS, ALPHA, BETA = 200, 0.1, 0.01
 VARIATIONAL_PASSES = 5

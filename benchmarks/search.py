@@ -20,14 +20,14 @@ from scipy.stats import ttest_rel
 from threadpoolctl import threadpool_limits
 
 import taxotopic as tt
-from taxotopic.feedback import models
-from taxotopic.feedback.examples import Examples
-from taxotopic.feedback.settings import THESIS
-from taxotopic.mixture import PUBLISHED, explain
+from taxotopic._runtime.workers import Workers
+from taxotopic.corpus import Vocabulary, merge
 from taxotopic.retrieval.bm25 import BM25, Index
+from taxotopic.retrieval.feedback import models
+from taxotopic.retrieval.feedback.examples import Examples
+from taxotopic.retrieval.feedback.settings import THESIS
 from taxotopic.retrieval.queries import Queries
-from taxotopic.shards import Vocabulary, merge
-from taxotopic.workers import Workers
+from taxotopic.topicmodels.hierarchical import PUBLISHED, explain
 
 FEEDBACKS = ("none", "rm3", "topic")
 ONE_THREAD = Workers(1, quiet=True)
@@ -137,7 +137,7 @@ def quality(data):
 def perplexities(corpus, queries, relevant):
     """Equation 4.2 on 50 relevant documents that were not examples, without stop words and rare words.
 
-    Rows: the relevance model and the topic model, each smoothed by β, since the thesis names no other
+    Csr: the relevance model and the topic model, each smoothed by β, since the thesis names no other
     smoothing; then each mixed with the root topic, in the shares of tokens that the fit gave them.
     """
     index, whole = Index(corpus.collection), merge(corpus.collection)

@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from taxotopic import forks  # noqa: F401  It notes which process imported the package.
+from taxotopic._runtime import forks  # noqa: F401  It notes which process imported the package.
 from taxotopic.errors import InputError, TaxotopicError
 
 if TYPE_CHECKING:

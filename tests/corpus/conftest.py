@@ -5,7 +5,7 @@ import numpy as np
 import polars as pl
 import pytest
 
-from taxotopic.shards import collection
+from taxotopic.corpus import collection
 
 WORDS = "harbour ferry tide orchard apples cider violin concert choir the of and running runs".split()  # noqa: SIM905
 

@@ -11,8 +11,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from taxotopic import InputError
-from taxotopic.shards import Shard, merge
-from taxotopic.shards.sampling import select
+from taxotopic.corpus import Shard, merge
+from taxotopic.corpus.sampling import select
 from taxotopic.text import Analyser
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=150)

@@ -29,7 +29,7 @@ def test_the_language_is_the_given_one_or_the_clear_one_or_english(texts, langua
 
 
 def test_other_languages_are_reported_and_an_iterator_loses_no_text(caplog, monkeypatch):
-    monkeypatch.setattr("taxotopic.shards.collection.SHARD_DOCUMENTS", 8)
+    monkeypatch.setattr("taxotopic.corpus.collection.SHARD_DOCUMENTS", 8)
     texts = (GERMAN + ENGLISH) * 3
     with caplog.at_level(logging.INFO, "taxotopic"):
         docs, analyser = with_analyser(iter(texts), None, {})

@@ -6,8 +6,8 @@ import polars as pl
 import pytest
 
 import taxotopic as tt
-from taxotopic import storage
-from taxotopic.shards import collection
+from taxotopic._runtime import storage
+from taxotopic.corpus import collection
 from taxotopic.text import languages
 
 pytestmark = pytest.mark.usefixtures("small_shards")
@@ -110,8 +110,8 @@ def test_a_corpus_of_the_first_release_can_be_appended_to(tmp_path):
 KILLED = """
 import os, signal, sys
 import taxotopic as tt
-from taxotopic import storage
-from taxotopic.shards import collection
+from taxotopic._runtime import storage
+from taxotopic.corpus import collection
 
 collection.SHARD_DOCUMENTS = 20
 save, texts = storage._save_array, []

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 import taxotopic as tt
-from taxotopic import kernels
-from taxotopic.arrays import signature_of
+from taxotopic._runtime import kernels
+from taxotopic._runtime.arrays import signature_of
 
 
 @pytest.fixture
@@ -62,10 +62,10 @@ def test_declared_signatures_are_those_of_real_calls(made):
 def test_helpers_fill_the_cache_and_an_edit_elsewhere_outdates_it(python, package):
     (package / "steps").mkdir()
     (package / "steps/__init__.py").write_text("from taxotopic.steps.size import step\n")
-    step = "from taxotopic.kernels import kernel\n@kernel\ndef step():\n    return {}\n"
+    step = "from taxotopic._runtime.kernels import kernel\n@kernel\ndef step():\n    return {}\n"
     (package / "steps/size.py").write_text(step.format(1))
     (package / "made.py").write_text("""
-from taxotopic.kernels import kernel
+from taxotopic._runtime.kernels import kernel
 from taxotopic.steps import step
 
 @kernel
@@ -78,7 +78,8 @@ def second(number: int):
 """)
     code = """
 import os, sys
-from taxotopic import compilers, made
+from taxotopic import made
+from taxotopic._runtime import compilers
 if sys.argv[1:]:
     compilers.allow(1)
     made.first(0)
@@ -91,9 +92,7 @@ print(made.second(10), sum(made.second.stats.cache_hits.values()))
 
 
 def test_a_helper_ends_with_a_command_that_is_terminated(tmp_path):
-    code = (
-        "import time; from taxotopic import compilers as c; c.allow(1); c.start(['slow:f']); time.sleep(60)"
-    )
+    code = "import time; from taxotopic._runtime import compilers as c; c.allow(1); c.start(['slow:f']); time.sleep(60)"
     with socket.create_server(("127.0.0.1", 0)) as server:
         # Importing this keeps the helper busy for as long as the test holds the connection.
         (tmp_path / "slow.py").write_text(

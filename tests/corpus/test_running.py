@@ -2,7 +2,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import taxotopic as tt
-from taxotopic.workers import Workers
+from taxotopic._runtime.workers import Workers
 
 
 def test_help_imports_nothing_heavy(python):

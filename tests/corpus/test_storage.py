@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import taxotopic as tt
-from taxotopic import storage
+from taxotopic._runtime import storage
 
 OLD, NEW = {"weights": np.arange(6.0).reshape(2, 3).T}, {"weights": np.arange(100_000)}
 
@@ -46,7 +46,7 @@ def test_a_full_disk_leaves_the_earlier_corpus(tmp_path, made, contents, append)
 KILLED_AT_STEP = """
 import os, sys
 import numpy as np
-from taxotopic import storage
+from taxotopic._runtime import storage
 
 folder, steps = sys.argv[1:]
 steps = iter(range(int(steps)))
@@ -66,7 +66,7 @@ def test_a_kill_at_any_step_leaves_one_model_or_the_other(tmp_path, python):
     each_step = f"""
 import itertools, os, sys
 import filelock, numpy as np
-from taxotopic import storage
+from taxotopic._runtime import storage
 
 for step in itertools.count():
     storage.save(sys.argv[1], "model", {{"size": 3}}, {{"weights": np.arange(3)}})
@@ -90,7 +90,7 @@ for step in itertools.count():
 
 
 def test_a_second_writer_is_refused_and_disturbs_nothing(tmp_path, made, python):
-    second = "import sys; from taxotopic import storage; storage.save(sys.argv[1], 'corpus', {}, {})"
+    second = "import sys; from taxotopic._runtime import storage; storage.save(sys.argv[1], 'corpus', {}, {})"
     refusals = []
 
     def texts():

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from taxotopic import InputError
+from taxotopic._runtime.workers import Workers
 from taxotopic.text.encoder import VectorCache, choose_cache, choose_encoder
 from taxotopic.text.encoder.network import Network
-from taxotopic.workers import Workers
 
 ONE = Workers(1)
 TEXTS = ["oven flour", "opera rain aria", "flood", "oven flour"]

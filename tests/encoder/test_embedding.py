@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 
 from taxotopic import InputError, storage
+from taxotopic._runtime.workers import Workers
 from taxotopic.text.encoder import Encoder, choose_encoder
-from taxotopic.workers import Workers
 
 ONE = Workers(1)
 TEXTS = ["oven flour", "An aria", "rain " * 300, "", " ", "flood \ud800", "oven flour", "x" * 5_000_000]

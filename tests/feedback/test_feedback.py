@@ -7,11 +7,11 @@ from distributed import LocalCluster
 from scipy.sparse import csr_array
 
 import taxotopic as tt
-from taxotopic.feedback import results, themes
-from taxotopic.feedback.settings import TopicSettings
+from taxotopic._runtime.workers import Workers
+from taxotopic.corpus import collection
 from taxotopic.retrieval import bm25
-from taxotopic.shards import collection
-from taxotopic.workers import Workers
+from taxotopic.retrieval.feedback import results, themes
+from taxotopic.retrieval.feedback.settings import TopicSettings
 
 TOPICS, EACH = 6, 100
 QUERIES = [f"name{topic}" for topic in range(TOPICS)]

@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 
 import taxotopic as tt
-from taxotopic.retrieval.outside import fetch_examples
-from taxotopic.retrieval.outside.settings import WebSettings
-from taxotopic.workers import Workers
+from taxotopic._runtime.workers import Workers
+from taxotopic.sources import fetch_examples
+from taxotopic.sources.settings import WebSettings
 
 WIKI = os.environ["WIKI"]
 

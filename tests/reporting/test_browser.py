@@ -5,7 +5,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import taxotopic as tt
-from taxotopic.tables import inert
+from taxotopic.io import inert
 
 expect = pytest.importorskip("playwright.sync_api", reason="playwright is not installed").expect
 

@@ -10,11 +10,11 @@ import pytest
 from scipy.sparse import csr_array
 
 import taxotopic as tt
+from taxotopic.corpus import collection
 from taxotopic.reporting.excerpts import excerpts_of
 from taxotopic.reporting.findings import Findings
 from taxotopic.reporting.page import render_page
 from taxotopic.reporting.timeline import Timeline
-from taxotopic.shards import collection
 from taxotopic.text import Analyser
 
 

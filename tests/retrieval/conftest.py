@@ -12,9 +12,9 @@ from urllib.parse import parse_qsl, urlsplit
 import httpx
 import pytest
 
-from taxotopic.retrieval.outside import fetch_examples
-from taxotopic.retrieval.outside.settings import WebSettings
-from taxotopic.workers import Workers
+from taxotopic._runtime.workers import Workers
+from taxotopic.sources import fetch_examples
+from taxotopic.sources.settings import WebSettings
 
 
 @dataclass

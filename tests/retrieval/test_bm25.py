@@ -4,11 +4,11 @@ import pytest
 from scipy.sparse import random_array
 
 import taxotopic as tt
+from taxotopic._runtime.workers import Workers
+from taxotopic.corpus import collection
 from taxotopic.retrieval import bm25
 from taxotopic.retrieval.queries import Queries
 from taxotopic.retrieval.selection import Hits, best_keys
-from taxotopic.shards import collection
-from taxotopic.workers import Workers
 
 
 def made_up_texts(count, longest, seed):

@@ -2,7 +2,7 @@ import httpx
 import pytest
 
 from taxotopic.errors import ServiceError
-from taxotopic.retrieval.outside import addresses
+from taxotopic.sources import addresses
 
 PROSE = "The trumpet player took a long solo while the drummer kept the band swinging all night. " * 8
 PAGE = f"""<html><body><nav><a href="/">Home</a> <a href="/in">Sign in</a></nav>

@@ -6,7 +6,7 @@ import threading
 import pytest
 
 from taxotopic.errors import InputError, ServiceError
-from taxotopic.retrieval.outside import client, examples, is_service
+from taxotopic.sources import client, examples, is_service
 
 ARTICLES = {
     "Jazz": "Jazz is music with swing and improvised solos. " * 6,
@@ -30,7 +30,7 @@ def wikipedia(request):
 
 
 def test_asking_whether_a_name_is_a_service_imports_nothing_heavy():
-    code = "import sys, taxotopic.retrieval.outside; print({'numba', 'polars', 'httpx'} & set(sys.modules))"
+    code = "import sys, taxotopic.sources; print({'numba', 'polars', 'httpx'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
     assert is_service("Wikipedia:EN")
     assert not is_service("wikipedia.csv")

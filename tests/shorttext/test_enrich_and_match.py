@@ -10,7 +10,7 @@ from typer.testing import CliRunner
 
 import taxotopic as tt
 from taxotopic.cli.app import app
-from taxotopic.shards import merge
+from taxotopic.corpus import merge
 from taxotopic.shorttext.enrichment import Enricher
 
 THEMES = ["kitchens baking ovens flour", "engines racing tyres fuel", "planets orbiting moons comets"]

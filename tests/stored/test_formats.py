@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import taxotopic as tt
-from taxotopic import storage
+from taxotopic._runtime import storage
 
 FORMATS = sorted(Path(__file__).parent.glob("format-*"))
 TEXTS = ["The striker scored a late goal for the football club", "Hospital wards are short of nurses", ""]

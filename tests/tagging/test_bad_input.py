@@ -8,7 +8,7 @@ import sys
 import pytest
 
 import taxotopic as tt
-from taxotopic import storage
+from taxotopic._runtime import storage
 
 FILES = {
     "columns.csv": "id,amount,price\n1,2,3\n",

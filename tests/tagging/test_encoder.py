@@ -6,9 +6,9 @@ import sys
 
 import numpy as np
 import pytest
+from taxotopic.tagging.encoder import topic_texts
 
 import taxotopic as tt
-from taxotopic.tagging.encoder import topic_texts
 from taxotopic.tagging.tree import Tree
 
 pytest.importorskip("onnxruntime")

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 import taxotopic as tt
+from taxotopic._runtime.workers import Workers
 from taxotopic.tagging import fitting
-from taxotopic.tagging.names import Kind, names_of
+from taxotopic.tagging.features.names import Kind, names_of
 from taxotopic.tagging.tree import Tree
 from taxotopic.text import Analyser
-from taxotopic.workers import Workers
 
 
 def absent(branch, count=100):

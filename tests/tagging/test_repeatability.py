@@ -11,7 +11,7 @@ import polars as pl
 import pytest
 
 import taxotopic as tt
-from taxotopic.shards import collection
+from taxotopic.corpus import collection
 
 METHODS = ["default", "thesis"]
 

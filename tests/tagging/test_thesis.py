@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 
 import taxotopic as tt
-from taxotopic.tagging.thesis import ITERATIONS, SAMPLES
+from taxotopic.baselines.thesis import ITERATIONS, SAMPLES
 
 TITLES = ["Sport > Football", "Sport > Tennis", "Flood"]
 

@@ -8,7 +8,7 @@ import pytest
 from scipy.stats import binomtest
 
 import taxotopic as tt
-from taxotopic.shards import collection
+from taxotopic.corpus import collection
 from taxotopic.trends import candidates
 
 FLOOD, STRIKE, NEXT = date(2025, 3, 24), date(2025, 4, 14), date(2025, 4, 28)

@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from taxotopic import storage
+from taxotopic._runtime import storage
+from taxotopic._runtime.workers import Workers
+from taxotopic.corpus import Shard
 from taxotopic.errors import InputError, log
-from taxotopic.shards import Shard
-from taxotopic.tagging.saving import Handle, load
+from taxotopic.models.saving import Handle, load
 from taxotopic.text.encoder import choose_cache
-from taxotopic.workers import Workers
 
 # A `Model`, or the folder that holds one.
 ModelSource = Any

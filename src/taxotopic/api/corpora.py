@@ -7,18 +7,18 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
-from taxotopic import storage
+from taxotopic._runtime import storage
+from taxotopic._runtime.workers import Workers
+from taxotopic.corpus import Collection, Shard, cut_shards
 from taxotopic.errors import InputError, log
-from taxotopic.shards import Collection, Shard, cut_shards
-from taxotopic.tables import Reading, read_documents
+from taxotopic.io import Reading, read_documents
 from taxotopic.text import Analyser
 from taxotopic.text.detection import main_language
-from taxotopic.workers import Workers
 
 if TYPE_CHECKING:
     import polars as pl
 
-    from taxotopic.feedback import Searcher
+    from taxotopic.retrieval.feedback import Searcher
 
 # Paths of files or folders, a list of texts, a Polars, pandas or Arrow table, or a Corpus.
 Documents = Any
@@ -79,7 +79,7 @@ class Corpus:
 
     @cached_property
     def _searcher(self) -> "Searcher":
-        from taxotopic.feedback import Searcher
+        from taxotopic.retrieval.feedback import Searcher
 
         return Searcher(self.collection)
 

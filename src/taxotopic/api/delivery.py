@@ -10,8 +10,8 @@ from itertools import chain
 
 import polars as pl
 
-from taxotopic.storage import PathLike
-from taxotopic.tables import check_output, write_table
+from taxotopic._runtime.storage import PathLike
+from taxotopic.io import check_output, write_table
 
 
 def check_destination(output: PathLike | None) -> None:

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from taxotopic._runtime.storage import PathLike
 from taxotopic.errors import InputError
-from taxotopic.storage import PathLike
 from taxotopic.text import Analyser
 from taxotopic.text.encoder.choosing import from_hub
 from taxotopic.text.encoder.defaults import default_source

@@ -10,7 +10,7 @@ from sklearn.utils.validation import check_is_fitted
 from taxotopic.api.corpora import stream
 from taxotopic.api.fitting import fit
 from taxotopic.errors import InputError
-from taxotopic.tables import read_documents
+from taxotopic.io import read_documents
 
 
 class TaxonomyClassifier(ClassifierMixin, BaseEstimator):

@@ -6,20 +6,20 @@ from typing import Any
 
 import polars as pl
 
+from taxotopic._runtime.storage import PathLike
 from taxotopic.errors import InputError, check_choice, check_count, log
-from taxotopic.measures.confusions import confusions
-from taxotopic.measures.curves import paired_curves, period_length, read_periods
-from taxotopic.measures.distances import dtw_distance, euclidean_distance
-from taxotopic.measures.f1 import precision_recall_f1, with_ancestors
-from taxotopic.measures.inputs import check_filled, name_of, numbers, spelled
-from taxotopic.measures.ranking import USUAL_MEASURES, score_queries
-from taxotopic.measures.runs import read_qrels, read_run
-from taxotopic.measures.significance import paired_t_test
-from taxotopic.measures.tags import LABELS, implied_taxonomy, positions
-from taxotopic.storage import PathLike
-from taxotopic.tables import check_output, read_table, write_table
-from taxotopic.tables.files import naming, quoted
-from taxotopic.tables.small import read_columns
+from taxotopic.evaluation.confusions import confusions
+from taxotopic.evaluation.curves import paired_curves, period_length, read_periods
+from taxotopic.evaluation.distances import dtw_distance, euclidean_distance
+from taxotopic.evaluation.f1 import precision_recall_f1, with_ancestors
+from taxotopic.evaluation.inputs import check_filled, name_of, numbers, spelled
+from taxotopic.evaluation.ranking import USUAL_MEASURES, score_queries
+from taxotopic.evaluation.runs import read_qrels, read_run
+from taxotopic.evaluation.significance import paired_t_test
+from taxotopic.evaluation.tags import LABELS, implied_taxonomy, positions
+from taxotopic.io import check_output, read_table, write_table
+from taxotopic.io.files import naming, quoted
+from taxotopic.io.small import read_columns
 from taxotopic.taxonomies import Taxonomy
 
 _OPTIONS = {

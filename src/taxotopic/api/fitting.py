@@ -8,25 +8,25 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
-from taxotopic import storage
+from taxotopic._runtime import storage
+from taxotopic._runtime.forks import check_not_forked
+from taxotopic._runtime.workers import Workers
 from taxotopic.api.corpora import Documents, ReadingOptions, collect, stream, with_analyser
 from taxotopic.api.models import Model
+from taxotopic.corpus import Collection, Shard, cut_shards
 from taxotopic.errors import InputError, check_choice, check_count, log
-from taxotopic.forks import check_not_forked
-from taxotopic.retrieval.outside import fetch_examples, is_service
-from taxotopic.shards import Collection, Shard, cut_shards
-from taxotopic.tables import read_table
-from taxotopic.tagging.faults import NO_SUPPORT
-from taxotopic.tagging.fitting import fit_model
-from taxotopic.tagging.model import METHODS, Fitted
-from taxotopic.tagging.passages import passages_of
-from taxotopic.tagging.saving import Handle, save
-from taxotopic.tagging.sources import Labelled, Sources
+from taxotopic.io import read_table
+from taxotopic.models.faults import NO_SUPPORT
+from taxotopic.models.fitted import METHODS, Fitted
+from taxotopic.models.fitting import fit_model
+from taxotopic.models.saving import Handle, save
+from taxotopic.sources import fetch_examples, is_service
+from taxotopic.tagging.learning.passages import passages_of
+from taxotopic.tagging.learning.sources import Labelled, Sources
 from taxotopic.tagging.tree import Tree
 from taxotopic.taxonomies import Taxonomy
 from taxotopic.text import Analyser
 from taxotopic.text.encoder import VectorCache, choose_cache, choose_encoder
-from taxotopic.workers import Workers
 
 MOST_EXAMPLES = 200_000
 

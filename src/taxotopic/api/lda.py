@@ -9,13 +9,13 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array, vstack
 
-from taxotopic import storage
+from taxotopic._runtime import storage
+from taxotopic._runtime.workers import Workers
 from taxotopic.api.corpora import Corpus, Documents, ReadingOptions, collect, stream
+from taxotopic.corpus import Shard
 from taxotopic.errors import InputError, check_count
-from taxotopic.gibbs import quality, training
-from taxotopic.gibbs.model import KIND, TopicModel
-from taxotopic.shards import Shard
-from taxotopic.workers import Workers
+from taxotopic.topicmodels.lda import quality, training
+from taxotopic.topicmodels.lda.model import KIND, TopicModel
 
 SAMPLE_WORDS = 20_000_000
 _TITLE_WORDS = 3

@@ -2,10 +2,10 @@
 
 from typing import TYPE_CHECKING
 
-from taxotopic import storage
+from taxotopic._runtime import storage
 from taxotopic.api import profiles, reports, tagging, trends
 from taxotopic.api.applying import handle_of
-from taxotopic.tagging.saving import Handle, save
+from taxotopic.models.saving import Handle, save
 from taxotopic.taxonomies import Taxonomy
 
 if TYPE_CHECKING:

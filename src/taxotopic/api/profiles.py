@@ -5,17 +5,17 @@ from typing import Unpack
 
 import polars as pl
 
-from taxotopic import storage
+from taxotopic._runtime import storage
+from taxotopic._runtime.workers import Workers
 from taxotopic.api.applying import ModelSource, handle_of
 from taxotopic.api.corpora import Documents, ReadingOptions, collect
 from taxotopic.api.delivery import check_destination, deliver_whole
+from taxotopic.corpus import Collection
 from taxotopic.errors import InputError
-from taxotopic.shards import Collection
-from taxotopic.tagging.model import Profile
-from taxotopic.tagging.saving import Handle
+from taxotopic.models.fitted import Profile
+from taxotopic.models.saving import Handle
+from taxotopic.models.wording import TYPICAL_DOCUMENTS
 from taxotopic.tagging.tree import Tree
-from taxotopic.tagging.wording import TYPICAL_DOCUMENTS
-from taxotopic.workers import Workers
 
 _TOPICS = pl.Schema(
     {"topic": pl.String, "title": pl.String, "documents": pl.Int64}

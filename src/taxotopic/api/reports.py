@@ -9,20 +9,20 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 import polars as pl
 
-from taxotopic import storage
+from taxotopic._runtime import storage
+from taxotopic._runtime.forks import check_not_forked
+from taxotopic._runtime.workers import Workers
 from taxotopic.api.trends import read_trends, track
 from taxotopic.errors import InputError, check_choice, check_count, log
-from taxotopic.forks import check_not_forked
-from taxotopic.tables import check_replaceable, replacing_result
+from taxotopic.io import check_replaceable, replacing_result
 from taxotopic.trends.calendar import PERIODS, choose_period
-from taxotopic.workers import Workers
 
 # Whatever loads Numba is imported where it is used, since a chart of a table runs no kernel.
 if TYPE_CHECKING:
     from taxotopic.api.applying import ModelSource
     from taxotopic.api.corpora import Documents, ReadingOptions
+    from taxotopic.corpus import Collection
     from taxotopic.reporting.findings import Findings
-    from taxotopic.shards import Collection
 
 _SHOWN_WORDS = 20
 _LINES, _BARS = 6, 20  # How many of the largest topics a chart shows unless told which.

@@ -7,7 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Unpack
 
-from taxotopic import storage
+from taxotopic._runtime import storage
+from taxotopic._runtime.workers import Workers
 from taxotopic.api.applying import handle_of
 from taxotopic.api.corpora import Corpus, Documents, ReadingOptions, collect, with_analyser
 from taxotopic.api.fitting import fit
@@ -16,11 +17,10 @@ from taxotopic.api.reports import period_for, write_report
 from taxotopic.api.surveying import survey
 from taxotopic.api.trends import RUN_TRENDS
 from taxotopic.errors import InputError, check_choice, log
-from taxotopic.tables import check_replaceable, publish, withdraw, write_table
-from taxotopic.tagging.saving import save
+from taxotopic.io import check_replaceable, publish, withdraw, write_table
+from taxotopic.models.saving import save
 from taxotopic.taxonomies import Taxonomy
 from taxotopic.trends.calendar import PERIODS
-from taxotopic.workers import Workers
 
 _LABELS, _TRENDS, _REPORT = _FILES = ("labels.csv", RUN_TRENDS, "report.html")
 

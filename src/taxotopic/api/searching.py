@@ -8,14 +8,14 @@ from typing import Any, Unpack
 
 import polars as pl
 
+from taxotopic._runtime.storage import PathLike
+from taxotopic._runtime.workers import Workers
 from taxotopic.api.corpora import Corpus, Documents, ReadingOptions, collect
 from taxotopic.api.delivery import check_destination, deliver
 from taxotopic.errors import InputError
-from taxotopic.feedback import Request, answer
+from taxotopic.io import check_replaceable, read_queries
+from taxotopic.retrieval.feedback import Request, answer
 from taxotopic.retrieval.trec import write_run
-from taxotopic.storage import PathLike
-from taxotopic.tables import check_replaceable, read_queries
-from taxotopic.workers import Workers
 
 
 def search(

@@ -10,20 +10,20 @@ from typing import Any, Unpack
 
 import polars as pl
 
+from taxotopic._runtime.storage import PathLike
+from taxotopic._runtime.workers import Workers
 from taxotopic.api.corpora import Documents, ReadingOptions, collect, stream
 from taxotopic.api.delivery import check_destination, deliver
 from taxotopic.api.lda import LDA, text_model
+from taxotopic.corpus import merge
 from taxotopic.errors import InputError, check_count, log
-from taxotopic.gibbs.model import TopicModel
-from taxotopic.shards import merge
 from taxotopic.shorttext.enrichment import Enricher
 from taxotopic.shorttext.matching import AdVectors
 from taxotopic.shorttext.people import find_people
 from taxotopic.shorttext.records import read_records
-from taxotopic.storage import PathLike
 from taxotopic.text import Analyser
 from taxotopic.text.detection import main_language
-from taxotopic.workers import Workers
+from taxotopic.topicmodels.lda.model import TopicModel
 
 GREATEST_SCALE = 1000
 _ENRICHED = pl.Schema({"id": pl.String, "text": pl.String})

@@ -9,18 +9,18 @@ from typing import NamedTuple
 
 import polars as pl
 
+from taxotopic._runtime.workers import Workers
 from taxotopic.api.applying import paced
 from taxotopic.api.tagging import counted, summarised
+from taxotopic.corpus import Collection, Shard
+from taxotopic.io import write_table
+from taxotopic.models.saving import Handle
 from taxotopic.reporting.findings import Findings
 from taxotopic.reporting.survey import Survey, guided_findings, survey_tags
-from taxotopic.shards import Collection, Shard
-from taxotopic.tables import write_table
-from taxotopic.tagging.saving import Handle
 from taxotopic.trends.candidates import likely_candidates
 from taxotopic.trends.refitting import Refitter
 from taxotopic.trends.results import Trends
 from taxotopic.trends.tracking import Tracker
-from taxotopic.workers import Workers
 
 
 class _Seen(NamedTuple):

@@ -7,14 +7,14 @@ from typing import Unpack
 
 import polars as pl
 
-from taxotopic import storage
+from taxotopic._runtime import storage
+from taxotopic._runtime.workers import Workers
 from taxotopic.api.applying import ModelSource, handle_of, paced
 from taxotopic.api.corpora import Documents, ReadingOptions, stream
 from taxotopic.api.delivery import check_destination, deliver
+from taxotopic.corpus import Shard
 from taxotopic.errors import check_count, log
-from taxotopic.shards import Shard
-from taxotopic.tagging.saving import Handle
-from taxotopic.workers import Workers
+from taxotopic.models.saving import Handle
 
 LABELS = pl.Schema(
     {"id": pl.String, "rank": pl.Int64, "topic": pl.String, "title": pl.String, "path": pl.String}

@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Any
 
-from taxotopic.storage import PathLike
-from taxotopic.tables import replacing_result, write_table
+from taxotopic._runtime.storage import PathLike
+from taxotopic.io import replacing_result, write_table
 from taxotopic.taxonomies import Taxonomy
 
 

@@ -9,17 +9,17 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 import polars as pl
 
+from taxotopic._runtime.forks import check_not_forked
+from taxotopic._runtime.storage import PathLike
+from taxotopic._runtime.workers import Workers
 from taxotopic.api.delivery import check_destination, deliver, deliver_whole
 from taxotopic.errors import InputError, check_choice, check_count, log
-from taxotopic.forks import check_not_forked
-from taxotopic.measures.curves import read_periods
-from taxotopic.measures.inputs import name_of, numbers
-from taxotopic.storage import PathLike
-from taxotopic.tables import read_table
-from taxotopic.tables.files import naming
+from taxotopic.evaluation.curves import read_periods
+from taxotopic.evaluation.inputs import name_of, numbers
+from taxotopic.io import read_table
+from taxotopic.io.files import naming
 from taxotopic.trends.calendar import PERIODS
 from taxotopic.trends.events import find_events
-from taxotopic.workers import Workers
 
 # Whatever loads Numba is imported where it is used, since reading a table of trends runs no kernel.
 if TYPE_CHECKING:

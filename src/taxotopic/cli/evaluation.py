@@ -36,7 +36,7 @@ def evaluate(
     import polars as pl
 
     from taxotopic.api import evaluation
-    from taxotopic.tables import write_table
+    from taxotopic.io import write_table
 
     result = evaluation.evaluate(
         kind,

@@ -20,8 +20,8 @@ def _hush(quiet: bool) -> bool:
 
 
 def _share_cores(threads: int | None) -> int | None:
-    from taxotopic import compilers
-    from taxotopic.workers import Workers
+    from taxotopic._runtime import compilers
+    from taxotopic._runtime.workers import Workers
 
     compilers.allow(Workers(threads).threads - 1)
     if threads is not None:
@@ -31,7 +31,7 @@ def _share_cores(threads: int | None) -> int | None:
 
 def sources(references: list[str] | None) -> list[str | Path]:
     """What is typed after --reference is a service or a path, never a text."""
-    from taxotopic.retrieval.outside import is_service
+    from taxotopic.sources import is_service
 
     return [name if is_service(name) else Path(name) for name in references or ()]
 

@@ -11,7 +11,7 @@ from rich.padding import Padding
 from rich.text import Text
 
 import taxotopic
-from taxotopic import storage
+from taxotopic._runtime import storage
 from taxotopic.errors import CONTROLS
 
 _MOST_TOPICS = 100  # A thousand topics would scroll out of a terminal's memory.

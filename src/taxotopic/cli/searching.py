@@ -59,7 +59,7 @@ def search(
         return
     import polars as pl
 
-    from taxotopic.tables.writing import write_table
+    from taxotopic.io.writing import write_table
 
     if show == "lucene":  # Whole and unquoted, ready to paste.
         for name, boosted in table.iter_rows():

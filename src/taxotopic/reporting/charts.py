@@ -7,8 +7,8 @@ from typing import Any
 import altair as alt
 import polars as pl
 
+from taxotopic.io import replacing_result
 from taxotopic.reporting.settings import DAY, is_thin
-from taxotopic.tables import replacing_result
 
 _WIDTH, _HEIGHT = 640, 300
 _ACCENT = "#17648f"

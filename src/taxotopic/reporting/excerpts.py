@@ -7,8 +7,8 @@ from typing import Any
 
 import polars as pl
 
+from taxotopic.models.wording import HEADLINE_LENGTH
 from taxotopic.reporting.settings import DAY, PAGE
-from taxotopic.tagging.wording import HEADLINE_LENGTH
 from taxotopic.text import Analyser
 
 # A stretch of a text: its start, its end, and the term that it spells.

@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
+from taxotopic.models.themes import Theme
 from taxotopic.reporting.timeline import Timeline
-from taxotopic.tagging.themes import Theme
 from taxotopic.text import Analyser
 
 

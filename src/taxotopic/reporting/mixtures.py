@@ -7,15 +7,15 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
+from taxotopic._runtime.workers import Workers
+from taxotopic.corpus import Collection, Shard
+from taxotopic.models.wording import headlines_of
 from taxotopic.reporting.findings import Findings
 from taxotopic.reporting.settings import PAGE
 from taxotopic.reporting.survey import Survey, best_of, count_days, survey_shard, texts_at
 from taxotopic.reporting.timeline import Timeline
-from taxotopic.shards import Collection, Shard
-from taxotopic.tagging.wording import headlines_of
 from taxotopic.trends.calendar import all_periods, partial_periods, period_of, without_wild
 from taxotopic.trends.settings import TRACKING
-from taxotopic.workers import Workers
 
 Mixtures = Callable[[Shard], csr_array]
 _LEAST_SHARE = 0.25  # Of a document's words, for its headline to stand for a topic.

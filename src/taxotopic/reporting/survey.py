@@ -6,15 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from taxotopic._runtime.workers import Workers
+from taxotopic.corpus import Shard
+from taxotopic.models.fitted import Fitted
+from taxotopic.models.themes import MOST_DOCUMENTS, find_themes
+from taxotopic.models.wording import headlines_of
 from taxotopic.reporting.findings import Findings
 from taxotopic.reporting.settings import PAGE
 from taxotopic.reporting.timeline import Timeline
-from taxotopic.shards import Shard
-from taxotopic.tagging.model import Fitted
-from taxotopic.tagging.themes import MOST_DOCUMENTS, find_themes
-from taxotopic.tagging.wording import headlines_of
 from taxotopic.trends.results import Trends
-from taxotopic.workers import Workers
 
 _DAYS = pl.Schema({"period": pl.Date, "total": pl.Int64})
 

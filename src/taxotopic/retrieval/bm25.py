@@ -13,13 +13,13 @@ from typing import Any, TypeVar
 import numpy as np
 import polars as pl
 
-from taxotopic.arrays import Bools, Float32s, Int32s, Uint16s
-from taxotopic.kernels import kernel
+from taxotopic._runtime.arrays import Bools, Float32s, Int32s, Uint16s
+from taxotopic._runtime.kernels import kernel
+from taxotopic._runtime.series import taken
+from taxotopic._runtime.workers import Workers, lazy
+from taxotopic.corpus import Collection, Shard
 from taxotopic.retrieval.queries import Queries
 from taxotopic.retrieval.selection import Hits, best_keys, merge_keys
-from taxotopic.series import taken
-from taxotopic.shards import Collection, Shard
-from taxotopic.workers import Workers, lazy
 
 Result = TypeVar("Result")
 

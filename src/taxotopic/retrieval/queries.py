@@ -6,9 +6,9 @@ from typing import Self
 
 import numpy as np
 
-from taxotopic.csr import rows_of
+from taxotopic._linalg.sparse import rows_of
+from taxotopic._runtime.workers import lazy
 from taxotopic.text import Analyser
-from taxotopic.workers import lazy
 
 
 @dataclass(frozen=True)

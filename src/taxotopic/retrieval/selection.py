@@ -9,10 +9,10 @@ from typing import Any, Self
 
 import numpy as np
 
-from taxotopic.arrays import Float32s, Int32s, Int64s, Uint64Grid, Uint64s
-from taxotopic.csr import Sparse, arrays_of, typed
-from taxotopic.kernels import inlined, kernel
-from taxotopic.workers import lazy
+from taxotopic._linalg.sparse import Sparse, arrays_of, typed
+from taxotopic._runtime.arrays import Float32s, Int32s, Int64s, Uint64Grid, Uint64s
+from taxotopic._runtime.kernels import inlined, kernel
+from taxotopic._runtime.workers import lazy
 
 _ROW_BITS = np.uint64(32)
 _ROW_MASK = np.uint64(0xFFFFFFFF)

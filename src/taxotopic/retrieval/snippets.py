@@ -7,12 +7,12 @@ from itertools import pairwise
 
 import numpy as np
 
+from taxotopic._runtime.workers import Workers
+from taxotopic.corpus import Shard
 from taxotopic.retrieval.bm25 import Index
 from taxotopic.retrieval.queries import Queries
 from taxotopic.retrieval.selection import Hits
-from taxotopic.shards import Shard
 from taxotopic.text import Analyser
-from taxotopic.workers import Workers
 
 MARK = "**"
 SNIPPET_WORDS = 24

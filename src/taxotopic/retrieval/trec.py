@@ -6,7 +6,7 @@ from pathlib import Path
 import polars as pl
 
 from taxotopic.errors import InputError
-from taxotopic.tables import replacing_result
+from taxotopic.io import replacing_result
 
 
 def write_run(batches: Iterable[pl.DataFrame], path: Path, name: str) -> None:

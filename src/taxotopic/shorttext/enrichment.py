@@ -8,10 +8,10 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
-from taxotopic import storage
-from taxotopic.gibbs.model import TopicModel, load_once
-from taxotopic.kernels import inlined, kernel, unsigned
-from taxotopic.shards import Shard
+from taxotopic._runtime import storage
+from taxotopic._runtime.kernels import inlined, kernel, unsigned
+from taxotopic.corpus import Shard
+from taxotopic.topicmodels.lda.model import TopicModel, load_once
 
 _SPACE, _UNDERSCORE, _NEWLINE = b" _\n"
 

@@ -4,11 +4,11 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array, vstack
 
-from taxotopic.csr import unit_rows
-from taxotopic.gibbs.model import TopicModel
-from taxotopic.shards import Shard, Vocabulary
+from taxotopic._linalg.sparse import unit_rows
+from taxotopic.corpus import Shard, Vocabulary
 from taxotopic.shorttext.names import Name
 from taxotopic.text import Analyser
+from taxotopic.topicmodels.lda.model import TopicModel
 
 # A topic describes a title from this many expected words.
 LEAST_TOPIC_WORDS = 0.3

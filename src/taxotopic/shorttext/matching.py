@@ -15,15 +15,15 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array, hstack, vstack
 
-from taxotopic.csr import Sparse, arrays_of, rows_of, typed, unit_rows
-from taxotopic.gibbs.model import TopicModel
-from taxotopic.kernels import kernel
+from taxotopic._linalg.sparse import Sparse, arrays_of, rows_of, typed, unit_rows
+from taxotopic._runtime.kernels import kernel
+from taxotopic._runtime.series import taken
+from taxotopic._runtime.workers import Workers
+from taxotopic.corpus import Shard, Vocabulary
 from taxotopic.retrieval.queries import Queries
 from taxotopic.retrieval.selection import Hits, best_keys, largest
-from taxotopic.series import taken
-from taxotopic.shards import Shard, Vocabulary
 from taxotopic.text import Analyser
-from taxotopic.workers import Workers
+from taxotopic.topicmodels.lda.model import TopicModel
 
 
 @dataclass(frozen=True)

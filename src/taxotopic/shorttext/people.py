@@ -11,13 +11,13 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array, diags_array, hstack
 
-from taxotopic.csr import arrays_of
-from taxotopic.gibbs.model import TopicModel
+from taxotopic._linalg.sparse import arrays_of
+from taxotopic._runtime.workers import Workers
 from taxotopic.retrieval.selection import Hits, best_keys
 from taxotopic.shorttext.evidence import gather_evidence
 from taxotopic.shorttext.names import Name
 from taxotopic.text import Analyser
-from taxotopic.workers import Workers
+from taxotopic.topicmodels.lda.model import TopicModel
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,9 @@ from typing import Any
 import polars as pl
 
 from taxotopic.errors import InputError
-from taxotopic.tables import read_table
-from taxotopic.tables.columns import as_text
-from taxotopic.tables.files import File, find_file, naming, quoted
+from taxotopic.io import read_table
+from taxotopic.io.columns import as_text
+from taxotopic.io.files import File, find_file, naming, quoted
 
 # A paper with thousands of authors would otherwise make millions of pairs.
 MOST_COAUTHORS = 50

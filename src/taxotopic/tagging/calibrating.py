@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from taxotopic._linalg.rows import Csr, pair_products
 from taxotopic.tagging.combining import softmax
 from taxotopic.tagging.evidence import mean_votes
-from taxotopic.tagging.features import Batch
-from taxotopic.tagging.rows import Rows, pair_products
+from taxotopic.tagging.features.words import Batch
 from taxotopic.tagging.tree import Tree
 
 
@@ -37,7 +37,7 @@ class Relevance:
     `directions`, its title match times the topic's one of `title_gains`, and the topic's one of `offsets`.
     """
 
-    votes: Rows
+    votes: Csr
     directions: np.ndarray
     title_gains: np.ndarray
     offsets: np.ndarray

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from taxotopic.arrays import Float32Grid, Float32s, Int32Grid, Int32s
-from taxotopic.kernels import kernel
-from taxotopic.tagging.features import Batch
-from taxotopic.tagging.rows import select_best
+from taxotopic._linalg.rows import select_best
+from taxotopic._runtime.arrays import Float32Grid, Float32s, Int32Grid, Int32s
+from taxotopic._runtime.kernels import kernel
+from taxotopic.tagging.features.words import Batch
 from taxotopic.tagging.scorers import Scorer
 from taxotopic.tagging.tree import Tree
 

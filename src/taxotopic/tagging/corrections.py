@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
+from taxotopic._linalg.rows import Csr
 from taxotopic.tagging.calibrating import Posterior
-from taxotopic.tagging.features import Batch
-from taxotopic.tagging.rows import Rows
+from taxotopic.tagging.features.words import Batch
 from taxotopic.tagging.tree import Tree
 from taxotopic.text import Texts
 
@@ -31,7 +31,7 @@ class Corrections:
     topics: np.ndarray
 
     @classmethod
-    def of(cls, counts: Rows, texts: Texts, examples: "csr_array") -> Self:
+    def of(cls, counts: Csr, texts: Texts, examples: "csr_array") -> Self:
         """`examples` is documents × topics. A text gets the topic that it was given most, unless that is a tie."""
         given = examples.tocoo()
         text_keys = np.array([_text_key(texts[row]) for row in given.row.tolist()], np.uint64)
@@ -71,7 +71,7 @@ class Corrections:
         return rows, topics
 
 
-def word_set_keys(counts: Rows) -> np.ndarray:
+def word_set_keys(counts: Csr) -> np.ndarray:
     """A 64-bit hash of each row's set of columns; zero for an empty row."""
     mixed = (counts.columns.astype(np.uint64) + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
     mixed = (mixed ^ mixed >> np.uint64(31)) * np.uint64(0xBF58476D1CE4E5B9)

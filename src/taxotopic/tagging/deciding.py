@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from taxotopic.arrays import Float64Grid, Float64s, Int32Grid, Int32s, Int64s
-from taxotopic.kernels import kernel
+from taxotopic._runtime.arrays import Float64Grid, Float64s, Int32Grid, Int32s, Int64s
+from taxotopic._runtime.kernels import kernel
 from taxotopic.tagging.calibrating import Posterior
 from taxotopic.tagging.tree import Tree
 

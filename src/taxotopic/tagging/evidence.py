@@ -2,23 +2,23 @@
 
 import numpy as np
 
-from taxotopic.arrays import Float32Grid, Float32s, Int8Grid, Int32Grid, Int32s, Int64s
-from taxotopic.kernels import kernel
-from taxotopic.tagging.rows import Rows, insert_best
-from taxotopic.tagging.vectors import WordVectors
+from taxotopic._linalg.rows import Csr, insert_best
+from taxotopic._runtime.arrays import Float32Grid, Float32s, Int8Grid, Int32Grid, Int32s, Int64s
+from taxotopic._runtime.kernels import kernel
+from taxotopic.tagging.features.vectors import WordVectors
 
 _ENOUGH_WORDS = 2  # With fewer votes than this, a tag's evidence is filled up by meaning.
 
 
 def mean_votes(
-    weights: Rows, rows: np.ndarray, topics: np.ndarray, votes: Rows, topic_count: int
+    weights: Csr, rows: np.ndarray, topics: np.ndarray, votes: Csr, topic_count: int
 ) -> np.ndarray:
     """For each of `rows` and its one of `topics`, the weighted mean of its words' `votes` (words × topics)."""
     return _votes(weights, rows, topics, votes, topic_count, 0)[0]
 
 
 def strongest_words(
-    weights: Rows, rows: np.ndarray, topics: np.ndarray, votes: Rows, topic_count: int, most: int
+    weights: Csr, rows: np.ndarray, topics: np.ndarray, votes: Csr, topic_count: int, most: int
 ) -> np.ndarray:
     """For each such pair, the columns of the `most` strongest words, padded with -1."""
     return _votes(weights, rows, topics, votes, topic_count, most)[1]
@@ -26,7 +26,7 @@ def strongest_words(
 
 def add_nearest_words(
     words: np.ndarray,
-    weights: Rows,
+    weights: Csr,
     rows: np.ndarray,
     topics: np.ndarray,
     vectors: WordVectors,
@@ -38,7 +38,7 @@ def add_nearest_words(
 
 
 def _votes(
-    weights: Rows, rows: np.ndarray, topics: np.ndarray, votes: Rows, topic_count: int, most: int
+    weights: Csr, rows: np.ndarray, topics: np.ndarray, votes: Csr, topic_count: int, most: int
 ) -> tuple[np.ndarray, np.ndarray]:
     means, words = np.empty(len(rows), np.float32), np.full((len(rows), most), -1, np.int32)
     pairs = rows.astype(np.int64), topics.astype(np.int32)
@@ -48,10 +48,10 @@ def _votes(
 
 @kernel
 def _weigh_votes(
-    documents: Rows,
+    documents: Csr,
     rows: Int64s,
     topics: Int32s,
-    votes: Rows,
+    votes: Csr,
     topic_count: int,
     means: Float32s,
     best_words: Int32Grid,
@@ -89,7 +89,7 @@ def _weigh_votes(
 
 @kernel
 def _add_nearest(
-    documents: Rows,
+    documents: Csr,
     rows: Int64s,
     topics: Int32s,
     vector_rows: Int32s,

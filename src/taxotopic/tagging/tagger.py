@@ -4,15 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from taxotopic._linalg.rows import values_at
 from taxotopic.tagging.calibrating import Calibration, Posterior
 from taxotopic.tagging.combining import NEVER, rank
-from taxotopic.tagging.features import Batch, Features
-from taxotopic.tagging.rows import values_at
+from taxotopic.tagging.features.vectors import Embedder
+from taxotopic.tagging.features.words import Batch, Features
 from taxotopic.tagging.scorers.directions import Directions
 from taxotopic.tagging.scorers.titles import Titles, wholeness
 from taxotopic.tagging.scorers.words import Words
 from taxotopic.tagging.tree import Tree
-from taxotopic.tagging.vectors import Embedder
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from itertools import islice
 from typing import Any
 
 from taxotopic.errors import InputError
-from taxotopic.tables.files import quoted
+from taxotopic.io.files import quoted
 from taxotopic.taxonomies.descriptions import Fields, shown_description, split_descriptions
 from taxotopic.taxonomies.names import STEP, name_key, one_line
 

@@ -10,8 +10,8 @@ from taxotopic.errors import InputError
 from taxotopic.taxonomies.building import Entry, build
 from taxotopic.taxonomies.descriptions import Fields, split_descriptions, written_descriptions
 from taxotopic.taxonomies.names import STEP, name_key
-from taxotopic.taxonomies.outline import outline_line
-from taxotopic.taxonomies.reading import open_entries, saved_taxonomy
+from taxotopic.taxonomies.readers.outline import outline_line
+from taxotopic.taxonomies.readers.reading import open_entries, saved_taxonomy
 
 if TYPE_CHECKING:
     import polars as pl

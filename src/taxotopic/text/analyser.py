@@ -13,14 +13,14 @@ from typing import Self
 import numpy as np
 import Stemmer
 
-from taxotopic.checksums import code_checksum
+from taxotopic._runtime.checksums import code_checksum
+from taxotopic._runtime.storage import pack_strings, unpack_strings
+from taxotopic._runtime.workers import lazy
 from taxotopic.errors import InputError
-from taxotopic.storage import pack_strings, unpack_strings
 from taxotopic.text import languages
 from taxotopic.text.numbering import copy_lines, fill_table, hash_lines, number_pieces, number_terms
 from taxotopic.text.packed import PADDING, Texts
 from taxotopic.text.splitting import find_pieces
-from taxotopic.workers import lazy
 
 _SMALL = 1 << 14  # Bytes, below which finding the longest text costs more than it saves.
 # Folding and stemming hold the GIL. Threads that shared it would finish together, and meet here again

@@ -7,8 +7,8 @@ among a million longer ones the chance that any two do is about one in thirty mi
 
 import numpy as np
 
-from taxotopic.arrays import Bools, Int32Grid, Int32s, Uint32s, Uint64Grid
-from taxotopic.kernels import inlined, kernel, signed, unsigned
+from taxotopic._runtime.arrays import Bools, Int32Grid, Int32s, Uint32s, Uint64Grid
+from taxotopic._runtime.kernels import inlined, kernel, signed, unsigned
 from taxotopic.text.instructions import eight_bytes
 from taxotopic.text.splitting import find_pieces
 

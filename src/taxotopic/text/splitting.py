@@ -6,7 +6,7 @@ slow work (case, Unicode, stems) is then done once for each distinct piece.
 
 import numpy as np
 
-from taxotopic.kernels import inlined, kernel, signed, unsigned
+from taxotopic._runtime.kernels import inlined, kernel, signed, unsigned
 from taxotopic.text.instructions import BLOCK, block_bits, eight_bytes, lowest_bit
 from taxotopic.text.languages import IDEOGRAPH, LAST_CODE_POINT, LETTER, MARK, SEPARATOR
 

@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from taxotopic.shards import Shard
-from taxotopic.tagging.model import Judged
+from taxotopic.corpus import Shard
+from taxotopic.models.fitted import Judged
 from taxotopic.trends.calendar import period_of
 from taxotopic.trends.settings import TRACKING
 

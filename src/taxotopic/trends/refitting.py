@@ -13,12 +13,12 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
-from taxotopic.csr import row_shares, scale_rows
-from taxotopic.mixture import MixtureSettings, explain
-from taxotopic.shards import Shard
-from taxotopic.tagging.model import Fitted
-from taxotopic.tagging.names import Kind, names_of
-from taxotopic.tagging.wording import is_telling
+from taxotopic._linalg.sparse import row_shares, scale_rows
+from taxotopic.corpus import Shard
+from taxotopic.models.fitted import Fitted
+from taxotopic.models.wording import is_telling
+from taxotopic.tagging.features.names import Kind, names_of
+from taxotopic.topicmodels.hierarchical import MixtureSettings, explain
 from taxotopic.trends.candidates import likely_candidates
 from taxotopic.trends.settings import TRACKING
 from taxotopic.trends.sizes import refit_chances

@@ -7,10 +7,10 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
-from taxotopic.mixture import PUBLISHED
-from taxotopic.shards import Shard
-from taxotopic.tagging.model import Fitted
-from taxotopic.tagging.rows import best_in_rows
+from taxotopic._linalg.rows import best_in_rows
+from taxotopic.corpus import Shard
+from taxotopic.models.fitted import Fitted
+from taxotopic.topicmodels.hierarchical import PUBLISHED
 from taxotopic.trends.candidates import Guesses, candidates_of
 from taxotopic.trends.refitting import Refitter
 from taxotopic.trends.settings import TRACKING

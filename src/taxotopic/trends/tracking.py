@@ -10,17 +10,17 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
+from taxotopic._runtime.workers import Workers
+from taxotopic.corpus import Shard
 from taxotopic.errors import InputError
-from taxotopic.shards import Shard
-from taxotopic.tagging.saving import Handle
-from taxotopic.tagging.wording import headlines_of
+from taxotopic.models.saving import Handle
+from taxotopic.models.wording import headlines_of
 from taxotopic.trends.calendar import all_periods, partial_periods, period_of, without_wild
 from taxotopic.trends.candidates import Spill
 from taxotopic.trends.refitting import Refitter
 from taxotopic.trends.results import Trends
 from taxotopic.trends.settings import TRACKING
 from taxotopic.trends.thesis import ThesisRefitter
-from taxotopic.workers import Workers
 
 REFITTERS = {"default": Refitter, "thesis": ThesisRefitter}
 

@@ -5,10 +5,10 @@ from typing import Protocol
 
 import numpy as np
 
-from taxotopic.arrays import Float32Grid, Float32s
-from taxotopic.kernels import kernel
-from taxotopic.tagging.features import Batch
-from taxotopic.tagging.rows import Rows
+from taxotopic._linalg.rows import Csr
+from taxotopic._runtime.arrays import Float32Grid, Float32s
+from taxotopic._runtime.kernels import kernel
+from taxotopic.tagging.features.words import Batch
 
 
 class Scorer(Protocol):
@@ -20,7 +20,7 @@ class Scorer(Protocol):
 class Fixed:
     """Log odds for the fit's own documents, as documents × columns. A model never holds these."""
 
-    log_odds: Rows
+    log_odds: Csr
 
     def add(self, batch: Batch, log_odds: np.ndarray) -> None:
         rows = self.log_odds.between(batch.first, batch.first + batch.size)
@@ -28,7 +28,7 @@ class Fixed:
 
 
 @kernel
-def add_entries(entries: Rows, weights: Float32s, log_odds: Float32Grid) -> None:
+def add_entries(entries: Csr, weights: Float32s, log_odds: Float32Grid) -> None:
     """Add each entry, times its column's weight."""
     starts, columns, values = entries
     for row in range(len(starts) - 1):

@@ -6,11 +6,11 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from taxotopic.csr import rows_of
-from taxotopic.tagging.latent import product
-from taxotopic.tagging.rows import Rows, pair_products
+from taxotopic._linalg.rows import Csr, pair_products
+from taxotopic._linalg.sparse import rows_of
+from taxotopic._linalg.svd import product
+from taxotopic._runtime.workers import Workers
 from taxotopic.tagging.settings import Settings
-from taxotopic.workers import Workers
 
 _FULL_LATENT = 32  # In fewer dimensions, which a tiny corpus has, anything is close to something.
 
@@ -41,7 +41,7 @@ class CentroidLearner:
 
         direction = c / √(|c|² + shrinkage²), where c is the weighted sum of the members' vectors.
         """
-        rows = Rows.of(members)
+        rows = Csr.of(members)
         sums, topics, shares = product(rows, self.vectors, self.workers), rows_of(rows.starts), rows.values
         # A sum that is mostly one document would be that document's vector, which a model must not hold.
         is_private = np.zeros(rows.height, bool)

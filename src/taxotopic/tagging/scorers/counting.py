@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from taxotopic.arrays import Float32Grid, Float32s, Int32s
-from taxotopic.kernels import inlined, kernel
-from taxotopic.tagging.rows import Rows
+from taxotopic._linalg.rows import Csr
+from taxotopic._runtime.arrays import Float32Grid, Float32s, Int32s
+from taxotopic._runtime.kernels import inlined, kernel
 
 _BINS = 256
 _LARGEST_VOTE = 16.0
@@ -21,14 +21,14 @@ def _log(value: np.float32) -> np.float32:
 
 @kernel
 def count_votes(
-    members: Rows,
-    documents: Rows,
+    members: Csr,
+    documents: Csr,
     rarities: Float32s,
     floors: Float32s,
     dilution: float,
     discount: float,
     masses: Float32Grid,
-    votes: Rows,
+    votes: Csr,
     corrections: Float32s,
 ) -> None:
     """Fill `votes` (topics × words) from each topic's weighted `members`.
@@ -85,13 +85,13 @@ def count_votes(
 
 @kernel
 def prune_votes(
-    votes: Rows,
+    votes: Csr,
     topic_count: int,
     most: int,
     least: float,
     floors: Float32s,
     histogram: Int32s,
-    kept: Rows,
+    kept: Csr,
 ) -> None:
     """Keep at most `most` of each word's votes (words × topics), and none below `least`.
 

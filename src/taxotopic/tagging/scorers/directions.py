@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from taxotopic.tagging.features import Batch
+from taxotopic.tagging.features.words import Batch
 
 _STEPS = 4096
 

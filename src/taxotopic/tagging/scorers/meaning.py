@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from taxotopic.tagging.features import Features
-from taxotopic.tagging.latent import unit
-from taxotopic.tagging.names import catch_alls
+from taxotopic._linalg.svd import unit
+from taxotopic._runtime.workers import Workers
+from taxotopic.tagging.features.names import catch_alls
+from taxotopic.tagging.features.words import Features
 from taxotopic.tagging.tree import Tree
 from taxotopic.text.encoder import Encoder
-from taxotopic.workers import Workers
 
 _COMMON_WORDS, _WORDS_A_CONTEXT = 300, 3
 _MOST_CONTEXTS, _MOST_PHRASINGS = 8, 1200

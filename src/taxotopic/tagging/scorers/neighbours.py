@@ -6,9 +6,9 @@ They have a say only while fitting, since a model holds no document's vector.
 import numpy as np
 from scipy.sparse import csr_array
 
-from taxotopic.tagging.latent import cluster
-from taxotopic.tagging.rows import best_in_grid, members_of
-from taxotopic.workers import Workers
+from taxotopic._linalg.rows import best_in_grid, members_of
+from taxotopic._linalg.svd import cluster
+from taxotopic._runtime.workers import Workers
 
 _NEIGHBOURS = 10
 _CELL = 2000  # Documents are clustered into cells of about this many, and compared within their own.

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from taxotopic.tagging.features import Batch
+from taxotopic.tagging.features.words import Batch
 from taxotopic.tagging.scorers import add_entries
 
 _WHOLE_MATCH = 0.45  # The match of a usual document that has a whole title once.

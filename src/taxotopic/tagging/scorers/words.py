@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from taxotopic.arrays import Float32Grid, Float32s
-from taxotopic.csr import rows_of
-from taxotopic.kernels import kernel
-from taxotopic.tagging.features import Batch
-from taxotopic.tagging.rows import Rows
+from taxotopic._linalg.rows import Csr
+from taxotopic._linalg.sparse import rows_of
+from taxotopic._runtime.arrays import Float32Grid, Float32s
+from taxotopic._runtime.kernels import kernel
+from taxotopic._runtime.workers import Workers
+from taxotopic.tagging.features.words import Batch
 from taxotopic.tagging.scorers.counting import count_votes, prune_votes
 from taxotopic.tagging.settings import Settings
-from taxotopic.workers import Workers
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -28,7 +28,7 @@ _SMALL_CORPUS = 200  # Documents.
 class Words:
     """The weighted mean of a document's words' `votes` (words × columns), times a power of its length."""
 
-    votes: Rows
+    votes: Csr
     length_power: float
 
     def add(self, batch: Batch, log_odds: np.ndarray) -> None:
@@ -42,7 +42,7 @@ def length_factors(lengths: np.ndarray, power: float) -> np.ndarray:
 
 
 @kernel
-def _add_votes(documents: Rows, factors: Float32s, votes: Rows, log_odds: Float32Grid) -> None:
+def _add_votes(documents: Csr, factors: Float32s, votes: Csr, log_odds: Float32Grid) -> None:
     starts, words, weights = documents
     vote_starts, vote_columns, vote_values = votes
     width = np.uint64(log_odds.shape[1])
@@ -65,7 +65,7 @@ def _add_votes(documents: Rows, factors: Float32s, votes: Rows, log_odds: Float3
 class WordLearner:
     """Learns from fixed `documents`, whose words have the `background` probabilities."""
 
-    documents: Rows
+    documents: Csr
     background: np.ndarray
     totals: np.ndarray  # Of each document's weights.
     settings: Settings
@@ -73,12 +73,12 @@ class WordLearner:
     _floors: np.ndarray | None = field(default=None, repr=False)
 
     @classmethod
-    def of(cls, documents: Rows, width: int, settings: Settings, workers: Workers) -> Self:
+    def of(cls, documents: Csr, width: int, settings: Settings, workers: Workers) -> Self:
         masses = np.bincount(documents.columns, documents.values, width) + 1e-9
         totals = np.bincount(rows_of(documents.starts), documents.values, documents.height) + 1e-20
         return cls(documents, masses / masses.sum(), totals, settings, workers)
 
-    def learn(self, members: "csr_array") -> tuple[Rows, "csr_array"]:
+    def learn(self, members: "csr_array") -> tuple[Csr, "csr_array"]:
         """Votes (words × rows), and what leaving each of the `members` out changes in its own mean vote.
 
         The changes allow for the pruning of the call before, which is about that of this one.
@@ -86,7 +86,7 @@ class WordLearner:
         votes, changes, self._floors = self._count(members, self._floors, least=0.0, discount=0.0)
         return votes, changes
 
-    def shared_votes(self, members: "csr_array") -> Rows:
+    def shared_votes(self, members: "csr_array") -> Csr:
         """Votes only of words that several members use, and more often than the background does.
 
         In a small corpus most words occur once, so there one member is enough.
@@ -96,8 +96,8 @@ class WordLearner:
 
     def _count(
         self, members: "csr_array", floors: np.ndarray | None, least: float, discount: float
-    ) -> tuple[Rows, "csr_array", np.ndarray]:
-        documents, width, rows = self.documents, len(self.background), Rows.of(members)
+    ) -> tuple[Csr, "csr_array", np.ndarray]:
+        documents, width, rows = self.documents, len(self.background), Csr.of(members)
         rarities = (self.settings.topic_odds / self.background).astype(np.float32)
         known_floors = np.full(width, least, np.float32) if floors is None else floors
         changes = np.zeros(members.nnz, np.float32)
@@ -106,10 +106,10 @@ class WordLearner:
             self.settings.prior_documents * min(1.0, documents.height / _SMALL_CORPUS) * self.totals.mean()
         )
 
-        def count(span: tuple[int, int]) -> Rows:
+        def count(span: tuple[int, int]) -> Csr:
             first, last = span
             most = int(np.diff(entries[first : last + 1]).clip(max=width).sum()) + 1
-            block, masses = Rows.allocate(last - first, most), np.zeros((width, 2), np.float32)
+            block, masses = Csr.allocate(last - first, most), np.zeros((width, 2), np.float32)
             topics, own = rows.between(first, last), changes[rows.starts[first] :]
             count_votes(topics, documents, rarities, known_floors, dilution, discount, masses, block, own)
             return block.trimmed()
@@ -117,9 +117,9 @@ class WordLearner:
         cuts = np.unique(
             [0, *np.searchsorted(entries, np.linspace(0, entries[-1], _BLOCKS)[:-1]), rows.height]
         )
-        counted = Rows.stacked(list(self.workers.map(count, pairwise(cuts.tolist())))).matrix(width)
-        by_word = Rows.of(counted.T.tocsr())
-        kept, new_floors = Rows.allocate(width, 4 * counted.nnz + 1), np.empty(width, np.float32)
+        counted = Csr.stacked(list(self.workers.map(count, pairwise(cuts.tolist())))).matrix(width)
+        by_word = Csr.of(counted.T.tocsr())
+        kept, new_floors = Csr.allocate(width, 4 * counted.nnz + 1), np.empty(width, np.float32)
         prune_votes(by_word, rows.height, _TOPICS_A_WORD, least, new_floors, np.empty(256, np.int32), kept)
         changes /= self.totals[rows.columns]
         return kept.trimmed(), rows._replace(values=changes).matrix(documents.height), new_floors

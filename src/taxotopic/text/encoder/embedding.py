@@ -8,11 +8,11 @@ from typing import Any, Self, TypeVar
 
 import numpy as np
 
+from taxotopic._runtime.workers import Workers
 from taxotopic.text.encoder.cache import VectorCache
 from taxotopic.text.encoder.files import Files, Unavailable
 from taxotopic.text.encoder.network import Network, runtime
 from taxotopic.text.encoder.tokenizer import Tokenizer, head
-from taxotopic.workers import Workers
 
 Part = TypeVar("Part", Network, Tokenizer)
 

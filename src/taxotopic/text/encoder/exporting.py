@@ -4,8 +4,8 @@ import json
 from contextlib import suppress
 from pathlib import Path
 
+from taxotopic._runtime.storage import replacing
 from taxotopic.errors import InputError
-from taxotopic.storage import replacing
 from taxotopic.text.encoder.embedding import Encoder
 from taxotopic.text.encoder.files import POOLING, PROMPTS, TOKENIZER
 

@@ -11,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 from types import ModuleType
 
-from taxotopic.storage import replacing
+from taxotopic._runtime.storage import replacing
 from taxotopic.text.encoder.defaults import Source
 
 # The cache does not tell a file that a model lacks from one that was never fetched, so a finished

@@ -3,8 +3,8 @@
 import json
 from typing import Any
 
+from taxotopic._runtime.workers import lazy
 from taxotopic.text.encoder.files import Files
-from taxotopic.workers import lazy
 
 # Characters read for each token wanted. The first is enough for most prose, the last for text that is
 # mostly blanks.

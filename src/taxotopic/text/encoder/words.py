@@ -4,10 +4,10 @@ from contextlib import suppress
 
 import numpy as np
 
-from taxotopic import storage
+from taxotopic._runtime import storage
+from taxotopic._runtime.workers import Workers
 from taxotopic.errors import InputError
 from taxotopic.text.encoder.embedding import Encoder
-from taxotopic.workers import Workers
 
 _MOST_WORDS = 25_000
 _WORTH_KEEPING = 1000  # Words.

@@ -1,0 +1,1 @@
+"""Sparse matrices, tf-idf, SVD and top k, each written once."""

@@ -1,0 +1,1 @@
+"""Published methods, kept as they were published, for comparison."""

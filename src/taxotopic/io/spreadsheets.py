@@ -1,0 +1,138 @@
+"""Workbooks, and the guard that keeps a spreadsheet from running a cell as a formula."""
+
+import logging
+import zlib
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+from io import BytesIO
+from pathlib import Path
+from traceback import clear_frames
+
+import polars as pl
+
+from taxotopic.errors import InputError
+from taxotopic.io.columns import Columns, MissingColumnError
+from taxotopic.io.files import File
+from taxotopic.io.limits import LIMITS
+
+# Apostrophes before a formula count as one too, so that taking the guard off gives the text back.
+_FORMULA = r"['\s]*[=+\-@]|'*[\t\r]"
+_SHEET_ROWS = 1_048_576
+_CELL_CHARACTERS = 32_767
+
+
+def inert(frame: pl.DataFrame) -> pl.DataFrame:
+    """Put an apostrophe before each text that a spreadsheet would take for a formula."""
+    guarded = []
+    for column in frame:
+        if column.dtype in (pl.Categorical, pl.Enum):
+            column = column.cast(pl.String)
+        if column.dtype == pl.String and (risky := column.str.contains(f"^(?:{_FORMULA})")).any():
+            risky &= ~column.str.contains(r"^-[0-9]+$")  # A negative id is only a number.
+            column = ("'" + column).zip_with(risky, column).alias(column.name)
+        guarded.append(column)
+    return pl.DataFrame(guarded)
+
+
+def original(frame: pl.DataFrame) -> pl.DataFrame:
+    """Undo `inert` in a table of strings."""
+    columns = []
+    for column in frame:
+        if len(rows := column.str.starts_with("'").arg_true()):
+            column = column.clone().scatter(rows, column[rows].str.replace(f"^'({_FORMULA})", "$1"))
+        columns.append(column)
+    return pl.DataFrame(columns)
+
+
+def read_workbook(file: File, columns: Columns) -> Iterator[pl.DataFrame]:
+    """The first sheet that has the wanted columns."""
+    from zipfile import BadZipFile
+
+    import fastexcel
+
+    from taxotopic.io.extents import check_extents
+
+    found, refusals, best = [], [], None
+    try:
+        check_extents(content := file.content())
+        workbook = fastexcel.read_excel(content)
+        for name in workbook.sheet_names:
+            sheet = workbook.load_sheet(name, header_row=None, dtypes="string").to_polars()
+            rows = [[[cell or "" for cell in row]] for row in sheet.head(LIMITS.header_lines).rows()]
+            try:
+                row, _, places = columns.find_header(rows)
+                found.append(name)
+                if best is None or len(places) > len(best[-1]):
+                    best = name, sheet[row + 1 :], rows[row][0], places
+            except MissingColumnError as refusal:
+                refusals.append(refusal)
+            del sheet  # At most two sheets are in memory.
+    except (fastexcel.FastExcelError, BadZipFile, zlib.error) as error:
+        raise InputError("it is not a workbook that can be read. Save it again as xlsx or CSV.") from error
+    if best is None:
+        raise refusals[0] if refusals else columns.missing([])
+    if rest := ", ".join(repr(name) for name in found if name != best[0]):
+        advice = f"To read {rest} too, save each as a file of its own."
+        file.note(f"only the sheet {best[0]!r} is read. {advice}", logging.WARNING)
+    yield columns.take(*best[1:])
+
+
+def write_workbook(batches: Iterable[pl.DataFrame], path: Path, name: str) -> None:
+    """Write one sheet, in which every text is stored as a string."""
+    from tempfile import TemporaryDirectory
+
+    from xlsxwriter.exceptions import FileCreateError
+
+    content, checked = BytesIO(), list(_fitting(batches, name))  # Writing is slow, so a refusal comes first.
+    with TemporaryDirectory(prefix="taxotopic-") as scratch:
+        try:
+            _write_sheet(checked, content, scratch)
+        except FileCreateError as error:
+            cause = error.args[0]  # The system's own error, such as a full disk.
+            clear_frames(cause.__traceback__)  # They hold an open archive, which would complain later.
+            raise cause from None
+    path.write_bytes(content.getbuffer())
+
+
+def _fitting(batches: Iterable[pl.DataFrame], name: str) -> Iterator[pl.DataFrame]:
+    row = 1
+    for batch in batches:
+        if row + batch.height > _SHEET_ROWS:
+            raise InputError(f"{name}: a sheet holds only {_SHEET_ROWS:,} rows. Write .csv or .parquet.")
+        for column in batch.select(pl.col(pl.String, pl.Categorical, pl.Enum).cast(pl.String)):
+            if len(long := (column.str.len_chars() > _CELL_CHARACTERS).arg_true()):
+                raise InputError(
+                    f"{name}: row {row + long[0]:,} has a text longer than the {_CELL_CHARACTERS:,} "
+                    "characters that a cell holds. Write .csv or .parquet."
+                )
+        row += batch.height
+        yield batch
+
+
+def _write_sheet(batches: Iterable[pl.DataFrame], content: BytesIO, scratch: str) -> None:
+    from xlsxwriter import Workbook
+
+    options = {
+        "tmpdir": scratch,
+        "constant_memory": True,
+        "nan_inf_to_errors": True,
+        "default_date_format": "yyyy-mm-dd",
+    }
+    with Workbook(content, options) as workbook:
+        workbook.set_properties({"created": datetime(2000, 1, 1)})  # The same table gives the same bytes.
+        sheet = workbook.add_worksheet()
+        sheet.add_write_handler(str, lambda sheet, *cell: sheet.write_string(*cell))
+        moment = workbook.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"})
+        sheet.add_write_handler(datetime, lambda sheet, *cell: sheet.write_datetime(*cell[:3], moment))
+        sheet.freeze_panes(1, 0)
+        row = 0
+        for batch in batches:
+            if row == 0:
+                sheet.write_row(0, 0, batch.columns, workbook.add_format({"bold": True}))
+                for place, kind in enumerate(batch.dtypes):
+                    if kind.is_temporal():  # A date that does not fit its column shows as ###.
+                        sheet.set_column(place, place, 19 if kind == pl.Datetime else 11)
+                row = 1
+            for cells in batch.iter_rows():
+                sheet.write_row(row, 0, cells)
+                row += 1

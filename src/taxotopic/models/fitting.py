@@ -1,0 +1,142 @@
+"""A whole fit: gather the sample, prepare it, train, calibrate, and describe the result."""
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from taxotopic._linalg.rows import BLOCK, Csr, best_in_rows, members_of
+from taxotopic._linalg.sparse import row_shares
+from taxotopic._runtime.workers import Workers
+from taxotopic.baselines.thesis import MATCHING, Sampler, fit_sampler
+from taxotopic.models import describing
+from taxotopic.models.faults import warnings_for
+from taxotopic.models.fitted import Fitted, Profile, WordModels
+from taxotopic.models.themes import find_themes
+from taxotopic.tagging.calibrating import Posterior
+from taxotopic.tagging.combining import CANDIDATES
+from taxotopic.tagging.corrections import Corrections
+from taxotopic.tagging.deciding import decide
+from taxotopic.tagging.features.lexicon import learn_features
+from taxotopic.tagging.features.names import names_of
+from taxotopic.tagging.features.words import Batch, Features
+from taxotopic.tagging.learning.preparing import prepare, vocabulary_of
+from taxotopic.tagging.learning.relevance import learn_calibration
+from taxotopic.tagging.learning.sources import Sample, Sources, gather
+from taxotopic.tagging.learning.training import Trainer
+from taxotopic.tagging.settings import Settings
+from taxotopic.tagging.tagger import Tagger
+from taxotopic.tagging.tree import Tree
+from taxotopic.text import Analyser
+from taxotopic.text.encoder import Encoder, VectorCache
+
+_STORED_WORDS = 1000  # Of each topic's distribution.
+
+
+def fit_model(
+    tree: Tree,
+    analyser: Analyser,
+    sources: Sources,
+    *,
+    method: str,
+    encoder: Encoder | None,
+    fast: bool,
+    cache: VectorCache | None,
+    seed: int,
+    workers: Workers,
+    settings: Settings = Settings(),  # noqa: B008 (it is frozen)
+) -> Fitted:
+    names = names_of(tree, analyser)
+    sample = gather(sources, names, tree, seed, workers)
+    learnt: Tagger | Sampler
+    tokens = None
+    if method == "thesis":
+        features = learn_features(sample.shard, vocabulary_of(sample), names, tree, MATCHING, workers)
+        batch = features.read_all(sample.shard, workers)
+        matches = csr_array(batch.matches.matrix(len(tree)).maximum(0) + sample.found + 20 * sample.examples)
+        learnt, tokens = fit_sampler(batch.counts, matches, features, tree, seed)
+        seeds = csr_array(matches.T.tocsr())
+    else:
+        features, embedder, data = prepare(
+            sample,
+            names,
+            tree,
+            encoder=encoder,
+            fast=fast,
+            cache=cache,
+            settings=settings,
+            seed=seed,
+            workers=workers,
+        )
+        trained = Trainer(data, settings, seed, workers).train()
+        learnt = Tagger(embedder, *trained.scorers, trained.biases, learn_calibration(data, trained))
+        batch, seeds = data.batch, trained.seeds
+    corrections = Corrections.of(batch.counts, sample.shard.texts, sample.examples)
+
+    def judge(first: int, last: int) -> Posterior:
+        some = batch.between(first, last)
+        posterior = learnt.posterior(some, features, tree, False, CANDIDATES)
+        return corrections.applied(posterior, some, sample.shard.texts, tree, False)
+
+    posterior = Posterior(
+        *map(np.concatenate, zip(*workers.map_blocks(judge, batch.size, BLOCK), strict=True))
+    )
+    described = _describe(sample, batch, features, tree, seeds, posterior, tokens, workers)
+    return Fitted(
+        tree,
+        analyser,
+        sample.notices,
+        features,
+        learnt,
+        corrections,
+        *described,
+        None if encoder is None else encoder.name,
+    )
+
+
+def _describe(
+    sample: Sample,
+    batch: Batch,
+    features: Features,
+    tree: Tree,
+    seeds: csr_array,
+    posterior: Posterior,
+    tokens: csr_array | None,
+    workers: Workers,
+) -> tuple[WordModels, Profile]:
+    """`tokens` (topics × words) are the hierarchical model's counts, if the method has made them already."""
+    counts = batch.counts.matrix(features.width)
+    chances = posterior.chances * posterior.belongs[:, None]
+    members = members_of(posterior.topics, chances, chances > 0.01, len(tree))
+    tags = decide(posterior, tree)
+
+    def explain() -> tuple[np.ndarray, Csr, list[list[str]]]:
+        frequencies = np.bincount(counts.indices, counts.data, features.width)
+        background, found = (frequencies + 0.01) / (frequencies + 0.01).sum(), tokens
+        if found is None:
+            # A topic that nothing was tagged with is shown by its seeds.
+            examples = csr_array(members.power(3).multiply(members > 0.2) + 1e-2 * row_shares(seeds.power(2)))
+            found = describing.explained_words(counts, examples, tree.lineages, background)
+        stored = Csr.of(best_in_rows(row_shares(found), _STORED_WORDS).sorted_indices())
+        return (
+            background,
+            stored,
+            describing.topic_word_lists(found, counts, members, background, features, tree),
+        )
+
+    explained = workers.meanwhile(explain)
+    evidence = describing.evidence_votes(batch.weights, members + seeds, features, tree, workers)
+    untagged = np.flatnonzero((tags.topics < 0) & (sample.stands_for > 0))
+    themes = find_themes(sample.shard, untagged, sample.stands_for[untagged].sum(), workers)
+    titled = sample.presence[:, None] * chances * posterior.titled
+    title_rates = tree.sums(posterior.topics, titled) / sample.presence.sum()
+    tagged = tree.subtrees @ tree.sums(tags.topics, sample.stands_for)
+    seen = tagged if sample.own_count else tree.subtrees @ tree.sums(tags.topics, sample.presence)
+    warnings = warnings_for(tree, seeds, members, seen)
+    background, distributions, words = explained()
+    profile = Profile(
+        documents=tagged.round().astype(int).tolist(),
+        words=words,
+        warnings=warnings,
+        typical=[[] for _ in range(len(tree))],
+        themes=[theme | {"typical": []} for theme in themes],
+    )
+    return WordModels(distributions, background, evidence, title_rates), profile

@@ -1,0 +1,58 @@
+"""The themes of the untagged documents: topics that the user may want to add."""
+
+from typing import TypedDict
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from taxotopic._linalg.rows import Csr
+from taxotopic._linalg.sparse import row_shares, rows_of, unit_rows
+from taxotopic._linalg.svd import LatentSpace, cluster, unit
+from taxotopic._runtime.workers import Workers
+from taxotopic.corpus import Shard, Vocabulary
+from taxotopic.corpus.sampling import select
+from taxotopic.models.describing import explained_words, typical_documents, word_lists
+
+MOST_DOCUMENTS = 3000
+_MOST_THEMES, _LEAST_SIZE, _DIMENSIONS, _WORDS = 12, 5, 32, 10
+
+
+class Theme(TypedDict):
+    documents: int
+    words: list[str]
+    typical: list[str]
+
+
+def find_themes(shard: Shard, rows: np.ndarray, total: float, workers: Workers) -> list[Theme]:
+    """Cluster the `rows` of a shard, which stand for `total` untagged documents. Largest first."""
+    pile = select(shard, rows[:: max(1, -(-len(rows) // MOST_DOCUMENTS))])
+    vocabulary = Vocabulary.of(pile, least_documents=3, most_terms=10_000)
+    counts = vocabulary.counts(pile)
+    count = min(_MOST_THEMES, int(np.sqrt(np.count_nonzero(np.diff(counts.indptr)) / _LEAST_SIZE)))
+    if count < 1:
+        return []
+    idf = np.log((len(pile) + 1) / np.bincount(counts.indices))
+    weights = Csr.of(counts)
+    weights = weights._replace(
+        values=unit_rows(rows_of(weights.starts), np.log1p(weights.values) * idf[weights.columns])
+    )
+    points = LatentSpace.learn(weights, len(vocabulary), _DIMENSIONS, 0, workers).place(weights)
+    known = np.flatnonzero(np.diff(counts.indptr))
+    themes = cluster(points[known], count, 0)
+    centres = unit(csr_array((np.ones(len(known)), (themes, known)), shape=(count, len(pile))) @ points)
+    closeness = np.einsum("ij,ij->i", points[known], centres[themes]).clip(min=1e-3)
+    members = csr_array((closeness, (themes, known)), shape=(count, len(pile)))
+    # Mixed with an even spread, so that a pile with a single theme still stands out from it.
+    background = 0.7 * counts.sum(axis=0) / counts.sum() + 0.3 / max(len(vocabulary), 5000)
+    tokens = explained_words(counts, members, np.arange(count)[:, None], background)
+    shown = csr_array(members.multiply(row_shares(tokens) @ counts.sign().T))
+    words, typical = (
+        word_lists(tokens, background, vocabulary.words, _WORDS),
+        typical_documents(shown, pile),
+    )
+    sizes = np.bincount(themes, minlength=count)
+    return [
+        Theme(documents=round(sizes[theme] * total / len(pile)), words=words[theme], typical=typical[theme])
+        for theme in np.argsort(-sizes, kind="stable").tolist()
+        if sizes[theme] >= _LEAST_SIZE and words[theme]
+    ]

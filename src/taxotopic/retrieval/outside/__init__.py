@@ -1,5 +1,0 @@
-"""Examples for topics from Wikipedia, another MediaWiki, or the web through SearXNG."""
-
-from taxotopic.retrieval.outside.examples import fetch_examples, is_service
-
-__all__ = ["fetch_examples", "is_service"]

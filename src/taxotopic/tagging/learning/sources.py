@@ -1,0 +1,88 @@
+"""Everything that a fit may learn from, joined into one bounded shard."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from taxotopic._runtime.workers import Workers
+from taxotopic.corpus import Collection, Shard, merge
+from taxotopic.tagging.features.cleaning import cleaned, find_notices
+from taxotopic.tagging.features.names import Name
+from taxotopic.tagging.learning.sampling import draw
+from taxotopic.tagging.tree import Tree
+
+
+@dataclass(frozen=True)
+class Labelled:
+    """Documents that come with topics. `weights` is documents × topics, 1 where the label is certain."""
+
+    shard: Shard
+    weights: csr_array
+
+
+@dataclass(frozen=True)
+class Sources:
+    """The user's `documents`, general `references`, pages that services `found`, and `examples`."""
+
+    documents: Collection | None
+    references: Sequence[Collection] = ()
+    found: Sequence[Labelled] = ()
+    examples: Labelled | None = None
+
+    def some_texts(self, most: int = 200) -> list[str]:
+        """A few texts of the first source that there is."""
+        corpora = [*filter(None, [self.documents]), *self.references]
+        shard = corpora[0].shards[0] if corpora else (self.examples or self.found[0]).shard
+        return [shard.texts[row] for row in range(0, len(shard), -(-len(shard) // most))]
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Everything that the fit reads, as one shard that starts with `own_count` of the user's documents.
+
+    `is_whole` if those are all of them. `presence` is below one for a title match that was added to a
+    uniform sample, and `stands_for` is the number of the user's documents that a row represents. `found`
+    and `examples` are documents × topics. The `notices` have been taken out of the texts.
+    """
+
+    shard: Shard
+    own_count: int
+    is_whole: bool
+    notices: np.ndarray
+    presence: np.ndarray
+    stands_for: np.ndarray
+    found: csr_array
+    examples: csr_array
+
+
+def gather(sources: Sources, names: list[Name], tree: Tree, seed: int, workers: Workers) -> Sample:
+    shards, presence, stands_for = [], np.zeros(0), np.zeros(0)
+    if sources.documents is not None:
+        shard, is_uniform, rate = draw(sources.documents, names, tree, seed, workers)
+        shards.append(shard)
+        presence, stands_for = np.where(is_uniform, 1, rate), is_uniform / rate
+    notices = find_notices(shards[0]) if shards else np.zeros(0, np.int64)
+    shards += [draw(reference, names, tree, seed, workers)[0] for reference in sources.references]
+    labelled = [*sources.found, *filter(None, [sources.examples])]
+    first = sum(map(len, shards))
+    total = first + sum(len(given.shard) for given in labelled)
+    found = examples = csr_array((total, len(tree)), dtype=np.float32)
+    for given in labelled:
+        weights = given.weights.tocoo()
+        placed = csr_array((weights.data, (weights.row + first, weights.col)), shape=found.shape)
+        found, examples = (found, placed) if given is sources.examples else (found + placed, examples)
+        shards.append(given.shard)
+        first += len(given.shard)
+    own_count, others = len(presence), (0, total - len(presence))
+    return Sample(
+        cleaned(merge(shards), notices),
+        own_count,
+        bool((stands_for == 1).all()),
+        notices,
+        np.pad(presence, others, constant_values=1),
+        np.pad(stands_for, others),
+        found,
+        examples,
+    )

@@ -1,0 +1,1 @@
+"""Topic models: plain LDA, and the hierarchical mixture."""
