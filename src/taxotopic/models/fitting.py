@@ -66,8 +66,9 @@ def fit_model(
             seed=seed,
             workers=workers,
         )
-        trained = Trainer(data, settings, seed, workers).train()
-        learnt = Tagger(embedder, *trained.scorers, trained.biases, learn_calibration(data, trained))
+        trainer = Trainer(data, settings, seed, workers)
+        trained = trainer.train()
+        learnt = Tagger(embedder, *trained.scorers, trained.biases, learn_calibration(trainer, trained))
         batch, seeds = data.batch, trained.seeds
     corrections = Corrections.of(batch.counts, sample.shard.texts, sample.examples)
 

@@ -99,6 +99,8 @@ def _tagger(tree: Tree, constants: Mapping[str, float], arrays: Arrays) -> Tagge
         arrays["classifier.cores.centroids"] * slopes[:, None],
         np.float32(constants["title_closeness"]) * slopes,
         (-arrays["classifier.cores.thresholds"] * slopes).astype(np.float32),
+        Directions(np.zeros((1, centroids.shape[1]), np.float32)),
+        np.zeros((1, len(tree)), np.float32),
     )
     sharpness = constants["sharpness"] * len(tree) ** -constants["sharpness_decay"]
     return Tagger(

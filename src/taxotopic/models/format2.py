@@ -151,6 +151,8 @@ def _write_tagger(tagger: Tagger) -> Stored:
         "relevance.directions": calibration.relevance.directions,
         "relevance.title_gains": calibration.relevance.title_gains,
         "relevance.offsets": calibration.relevance.offsets,
+        "relevance.regions": calibration.relevance.regions.vectors,
+        "relevance.regional": calibration.relevance.regional,
         "catch_alls": calibration.catch_alls,
     }
     if embedder.student is not None:
@@ -173,6 +175,8 @@ def _read_tagger(settings: Mapping[str, Any], arrays: Arrays) -> Tagger:
         arrays["relevance.directions"],
         arrays["relevance.title_gains"],
         arrays["relevance.offsets"],
+        Directions(arrays["relevance.regions"]),
+        arrays["relevance.regional"],
     )
     return Tagger(
         embedder,

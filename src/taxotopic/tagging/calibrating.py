@@ -9,11 +9,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from taxotopic._linalg.rows import Csr, pair_products
+from taxotopic._linalg.rows import Csr, best_in_grid, pair_products
 from taxotopic.tagging.combining import softmax
 from taxotopic.tagging.evidence import mean_votes
 from taxotopic.tagging.features.words import Batch
+from taxotopic.tagging.scorers.directions import Directions
 from taxotopic.tagging.tree import Tree
+
+_NEAREST_REGIONS, _REGION_SHARPNESS = 4, 15.0
 
 
 class Posterior(NamedTuple):
@@ -34,18 +37,25 @@ class Relevance:
     """The log odds that a document near a topic has one of the taxonomy's topics. See `relevance.py`.
 
     They add the mean of its words' `votes` (words × topics), its vector's product with the topic's one of
-    `directions`, its title match times the topic's one of `title_gains`, and the topic's one of `offsets`.
+    `directions`, its title match times the topic's one of `title_gains`, the topic's one of `offsets`, and
+    the mean of `regional` (regions × topics) over the `regions` of the corpus that are nearest to it.
     """
 
     votes: Csr
     directions: np.ndarray
     title_gains: np.ndarray
     offsets: np.ndarray
+    regions: Directions
+    regional: np.ndarray
 
     def log_odds(self, batch: Batch, rows: np.ndarray, topics: np.ndarray, titled: np.ndarray) -> np.ndarray:
         by_words = mean_votes(batch.weights, rows, topics, self.votes, len(self.offsets))
         by_vector = pair_products(batch.vectors, rows, self.directions, topics)
-        return by_words + by_vector + self.title_gains[topics] * titled + self.offsets[topics]
+        nearest, shares = nearest_regions(
+            batch.vectors if len(rows) == batch.size else batch.vectors[rows], self.regions
+        )
+        by_region = (self.regional[nearest, topics[:, None]] * shares).sum(axis=1)
+        return by_words + by_vector + by_region + self.title_gains[topics] * titled + self.offsets[topics]
 
 
 @dataclass(frozen=True)
@@ -94,6 +104,12 @@ class Calibration:
                 posterior, rest, 1 - posterior.belongs, (rest >= 0).astype(np.float32)
             )
         return posterior
+
+
+def nearest_regions(vectors: np.ndarray, regions: Directions) -> tuple[np.ndarray, np.ndarray]:
+    """Each vector's few nearest regions, and their shares in it."""
+    nearest, closeness = best_in_grid(vectors @ regions.vectors.T, _NEAREST_REGIONS)
+    return nearest, softmax(np.float32(_REGION_SHARPNESS) * closeness)
 
 
 def logistic(log_odds: np.ndarray) -> np.ndarray:

@@ -24,43 +24,35 @@ LIMITS = Limits()
 class Settings:
     """Weights are in a document's log odds for a topic. A weight of zero switches its scorer off."""
 
-    # The prior: the cosine to the title's meaning, and the title's match.
+    # The prior: the cosine to the title's meaning, and the title's match. For a topic with n documents
+    # both are multiplied by 1 + doubt × few / (n + few).
     meaning: float = 12.0
-    titles: float = 4.0
-    # A topic with n documents multiplies those two by 1 + doubt × few / (n + few).
+    titles: float = 2.0
     doubt: float = 2.0
-    few: float = 5.0
-    student_trust: float = 1.0  # Multiplies `meaning` when no document was encoded.
+    few: float = 7.5
+    fast_meaning: float = 0.67  # Multiplies `meaning` when the encoder has read no document.
     context: float = 1.0  # The weight of a title read beside the corpus's common words.
-    uncentre: float = 0.0
 
-    # A seed's weight is (scale × (match + meaning × cosine))² × its probability under the prior.
-    seed_scale: float = 2.0
-    seed_meaning: float = 0.0
-    seed_floor: float = 0.15
-    seed_power: float = 2.0
-    seed_chance: float = 0.5
-    seeds: float = 0.25  # The weight of the scorers learnt from seeds alone, beside the self-trained ones.
-    first_seeds: float = 0.5
-    first_meaning: float = 24.0
-    first_titles: float = 8.0
-    anchor: float = 0.1
-
-    # What the corpus teaches, for a topic and for its ancestors' subtrees.
+    # What the corpus teaches, of a topic and of its ancestors' subtrees.
     words: float = 4.0
-    ancestor_words: float = 1.5
+    ancestor_words: float = 2.25
     centroids: float = 3.0
     ancestor_centroids: float = 3.0
-    neighbours: float = 2.5
-    size: float = 0.7  # Times the log of a topic's number of documents.
-    parent: float = 0.0  # Added for a topic that has children.
-    rounds: int = 7
-    confidence: float = 1.0
-    outsiders: float = 0.0
+    neighbours: float = 3.7
+    size: float = 0.9  # Times the log of a topic's number of documents.
+    parent: float = -1.0  # For a topic that has children.
+    rounds: int = 8
 
-    topic_odds: float = 4.0  # A topic's word distribution is mixed with the background's at these odds.
-    prior_documents: float = 3.0  # Background documents that every topic starts with.
-    length_power: float = 0.3  # The words of a longer text say more, by this power of its length.
+    # The same scorers, learnt from the seeds alone, keep a topic near its title. They have this share.
+    seeds: float = 0.4
+    seed_meaning: float = 0.6  # What a cosine is worth beside a match, in a seed's weight.
+    # With g times this many documents a leaf, words weigh √g times as much, and seeds g times less.
+    plenty: float = 200.0
+
+    topic_odds: float = 2.7  # A topic's word distribution is mixed with the background's at these odds.
+    prior_documents: float = 6.0  # Background documents that every topic starts with.
+    discount: float = 0.3  # The share that a word loses if only one of a topic's documents has it.
+    length_power: float = 0.45  # The words of a longer text say more, by this power of its length.
     shrinkage: float = 1.5  # Draws the centroid of a small topic towards zero.
     meaning_share: float = 0.75  # Of the encoder's space, beside the latent one, in a centroid.
 

@@ -106,7 +106,9 @@ def _spelt_names(tree: Tree) -> Iterator[tuple[int, Kind, str]]:
     taxonomy, is_catch_all = tree.taxonomy, catch_alls(tree)
     fields = map(tree.in_order, (taxonomy.synonyms, taxonomy.definitions, taxonomy.exclusions))
     for topic, (title, synonyms, definition, exclusions) in enumerate(zip(tree.titles, *fields, strict=True)):
-        texts = [] if is_catch_all[topic] else _title_texts(title)
+        if is_catch_all[topic]:  # "Other" under "Sport" is about sport, and at the top level about nothing.
+            title = tree.titles[tree.parents[topic]] if tree.parents[topic] >= 0 else ""
+        texts = _title_texts(title)
         texts += [(Kind.TITLE, synonym) for synonym in synonyms]
         texts += [(Kind.DEFINITION, definition), *((Kind.EXCLUSION, text) for text in exclusions)]
         yield from ((topic, kind, text) for kind, text in texts if text)

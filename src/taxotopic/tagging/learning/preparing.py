@@ -60,7 +60,7 @@ def prepare(
     batch = features.read_all(shard, workers)
     frequencies = np.bincount(batch.counts.columns, minlength=features.width)
     embedder = Embedder(_latent_vectors(batch.weights, frequencies, seed, workers))
-    titles, offsets, encoded = np.zeros((len(tree), 0), np.float32), np.zeros(len(tree)), None
+    titles, encoded = np.zeros((len(tree), 0), np.float32), None
     if encoder is not None:
         rows, is_whole = (np.zeros(0, int), False) if fast else _rows_to_encode(sample, encoder, seed)
         exact = encoder.embed([shard.texts[row] for row in rows.tolist()], workers, cache)
@@ -73,7 +73,6 @@ def prepare(
         embedder = Embedder(embedder.latent, student, *((encoder, centre) if is_whole else (None, None)))
         encoded = exact[: sample.own_count] if is_whole else None
         titles = title_vectors(encoder, tree, features, frequencies, settings.context, workers)
-        offsets = titles @ (student.centre if fast else centre)
     batch = batch._replace(vectors=_vectors(embedder, batch, encoded, workers))
 
     # Copies of a text together teach as much as one.
@@ -83,7 +82,7 @@ def prepare(
     examples = row_shares(sample.examples)
     given = (csr_array(each.T.tocsr()) for each in (sample.found, examples))
     data = TrainingSet(
-        tree, features.width, batch, titles, offsets, not fast, weights, weights * sample.presence, *given
+        tree, features.width, batch, titles, not fast, weights, weights * sample.presence, *given
     )
     return features, embedder, data
 

@@ -5,6 +5,7 @@ it had not been among them. Otherwise a wrong tag would confirm itself.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -25,7 +26,9 @@ from taxotopic.tagging.scorers.words import WordLearner, Words, length_factors
 from taxotopic.tagging.settings import LIMITS, Settings
 from taxotopic.tagging.tree import Tree
 
-_LEAST_CHANCE = 0.02
+_LEAST_CHANCE, _LEAST_SEED = 0.02, 0.002
+_CHANCE_COSINE = 0.15  # Unrelated texts and titles often reach this.
+_FIRST_DOUBT, _FIRST_SHARE = 2.2, 0.5  # The weights of the prior and of the seeds, before the first round.
 
 
 @dataclass(frozen=True)
@@ -34,14 +37,13 @@ class TrainingSet:
 
     `weights` is how much each document teaches, and `presence` its part in the topics' sizes. `found`
     and `examples` are topics × documents: the pages that services found, and the user's own labels.
-    `title_offsets` are the titles' products with the centre that was taken off the documents' vectors.
+    `is_encoded` if the encoder has read any document.
     """
 
     tree: Tree
     width: int
     batch: Batch
     titles: np.ndarray
-    title_offsets: np.ndarray
     is_encoded: bool
     weights: np.ndarray
     presence: np.ndarray
@@ -57,121 +59,117 @@ class Learnt(NamedTuple):
 
     votes: Csr
     vote_changes: csr_array
+    floors: np.ndarray
     centroids: np.ndarray
     centroid_changes: csr_array
 
 
 class Trained(NamedTuple):
-    """The scorers and biases that rank topics; the `seeds` (topics × documents), and what those teach."""
+    """The scorers and biases that rank topics, each document's best `topics` by them with their `scores`, and
+    the `seeds` (topics × documents).
+    """
 
     scorers: tuple[Titles, Words, Directions]
     biases: np.ndarray
+    topics: np.ndarray
+    scores: np.ndarray
     seeds: csr_array
-    from_seeds: Learnt
 
 
 class Trainer:
     def __init__(self, data: TrainingSet, settings: Settings, seed: int, workers: Workers) -> None:
         self.data, self.tree, self.settings, self.workers = data, data.tree, settings, workers
-        self.meaning_size = data.titles.shape[1]
+        self.seed, self.meaning_size = seed, data.titles.shape[1]
         self.words = WordLearner.of(data.batch.weights, data.width, settings, workers)
         self.centroids = CentroidLearner.of(data.batch.vectors, self.meaning_size, settings, workers)
+        self.plenty = float(np.clip(data.weights.sum() / self.tree.is_leaf.sum() / settings.plenty, 1, 10))
         self.word_weights = self.tree.column_weights(settings.words, settings.ancestor_words)
+        self.word_weights *= np.float32(self.plenty**0.5)
         self.centroid_weights = self.tree.column_weights(settings.centroids, settings.ancestor_centroids)
-        self.trust = 1.0 if data.is_encoded else settings.student_trust
-        # A catch-all has no subject to learn, unless the user has described it or given it examples.
+        self.meaning = settings.meaning * (1 if data.is_encoded else settings.fast_meaning)
+        self.is_example = data.examples.sum(axis=0) > 0
+        # A catch-all at the top level has no subject, unless the user has described it or given it examples.
         is_described = np.array(list(map(bool, self.tree.descriptions))) | (data.examples.sum(axis=1) > 0)
-        biases = np.where(catch_alls(self.tree) & ~is_described, NEVER, settings.parent * ~self.tree.is_leaf)
-        self.biases = biases.astype(np.float32)
-        self.seed = seed
-        self.neighbours = None
+        is_empty = catch_alls(self.tree) & (self.tree.parents < 0) & ~is_described
+        self.biases = np.where(is_empty, NEVER, settings.parent * ~self.tree.is_leaf).astype(np.float32)
+
+    @cached_property
+    def neighbours(self) -> csr_array:
+        points = self.data.batch.vectors * np.sqrt(self.centroids.axis_weights)
+        return nearest_neighbours(points, self.seed, self.workers)
 
     def train(self) -> Trained:
-        data, settings, tree = self.data, self.settings, self.tree
-        if settings.neighbours and self.neighbours is None:
-            points = data.batch.vectors * np.sqrt(self.centroids.axis_weights)
-            self.neighbours = nearest_neighbours(points, self.seed, self.workers)
-        ones = np.ones(len(tree), np.float32)
-        first_prior = (
-            settings.first_meaning * self.trust * ones * bool(settings.meaning),
-            settings.first_titles * ones * bool(settings.titles),
-        )
-        seeds = self._seeds(*first_prior)
-        from_seeds = self._learn(seeds)
-        scorers, own = self._scorers(*first_prior, [(settings.first_seeds, from_seeds)])
-        biases = self.biases
-        rounds = int(np.clip(LIMITS.scored_pairs // (data.batch.size * len(tree)), 1, settings.rounds))
-        chances = None
+        data, settings, count = self.data, self.settings, len(self.tree)
+        seeds = self._seeds()
+        from_seeds, share = self._learn(seeds, None), settings.seeds / self.plenty
+        scorers, own = self._scorers(np.full(count, _FIRST_DOUBT), [(_FIRST_SHARE, from_seeds)])
+        biases, chances, floors = self.biases, None, from_seeds.floors
+        rounds = int(np.clip(LIMITS.scored_pairs // (data.batch.size * count), 1, settings.rounds))
         for _ in self.workers.progress(range(rounds), "Learning"):
-            if chances is not None and self.neighbours is not None:
+            if chances is not None and settings.neighbours:
                 nearby = (chances @ self.neighbours) * np.float32(settings.neighbours)
                 nearby.resize(own.shape)
-                own = own + nearby
+                own += nearby
             topics, scores = self._rank([*scorers, Fixed(Csr.of(own.T.tocsr()))], biases)
-            shares = softmax(scores) * ~self._is_example[:, None]
+            shares = softmax(scores) * ~self.is_example[:, None]
             is_likely = shares > _LEAST_CHANCE
-            chances = members_of(topics, shares, is_likely, len(tree)) + data.examples
-            amounts = shares * shares[:, :1] ** settings.confidence * data.weights[:, None]
-            members = members_of(topics, amounts, is_likely, len(tree))
+            chances = members_of(topics, shares, is_likely, count) + data.examples
+            # A document that is unsure of its topic teaches little.
+            members = members_of(
+                topics, shares * shares[:, :1] ** 2 * data.weights[:, None], is_likely, count
+            )
             members += np.float32(settings.example_weight) * data.examples
-            sizes = members.sum(axis=1)
-            members += scale_rows(seeds, settings.anchor * sizes / (seeds.sum(axis=1) + 1))
-            doubt = (1 + settings.doubt * settings.few / (sizes + settings.few)).astype(np.float32)
-            taught = [(settings.seeds, from_seeds), (1.0, self._learn(members))]
-            scorers, own = self._scorers(
-                settings.meaning * self.trust * doubt, settings.titles * doubt, taught
-            )
-            biases = (
-                self.biases
-                + settings.size * np.log1p(chances @ data.presence)
-                + settings.uncentre * data.title_offsets
-            )
-            biases = biases.astype(np.float32)
-        return Trained(scorers, biases, seeds, from_seeds)
+            doubt = 1 + settings.doubt * settings.few / (members.sum(axis=1) + settings.few)
+            learnt = self._learn(members, floors)
+            scorers, own = self._scorers(doubt, [(share, from_seeds), (1.0, learnt)])
+            biases = (self.biases + settings.size * np.log1p(chances @ data.presence)).astype(np.float32)
+            floors = learnt.floors
+        return Trained(scorers, biases, *self._rank(list(scorers), biases), seeds)
 
-    @property
-    def _is_example(self) -> np.ndarray:
-        return self.data.examples.sum(axis=0) > 0
+    def _seeds(self) -> csr_array:
+        """Topics × documents: those that have a topic's name or meaning, as far as the prior agrees.
 
-    def _seeds(self, meaning: np.ndarray, titles: np.ndarray) -> csr_array:
-        """Topics × documents: those that have a topic's name, as far as the prior agrees."""
-        data, settings = self.data, self.settings
-        topics, scores = self._rank(self._prior(meaning, titles), self.biases)
-        matches = values_at(data.batch.matches, topics)
-        cosines = (
-            (scores - self.biases[topics] - titles[0] * matches)
-            / (meaning[0] + 1e-9)
-            * bool(self.meaning_size and meaning[0])
+        weight = (match / a whole match + seed_meaning × cosine)^1.4 × √(probability under the prior)
+        """
+        data, settings, count = self.data, self.settings, len(self.tree)
+        doubt = np.full(count, _FIRST_DOUBT, np.float32)
+        prior = Titles(self._title_weights(doubt)), Directions.of(self._title_directions(doubt))
+        topics, scores = self._rank(list(prior), self.biases)
+        strengths = values_at(data.batch.matches, topics) * bool(settings.titles)
+        if self.meaning_size and self.meaning:
+            cosines = (
+                (scores - self.biases[topics]) / _FIRST_DOUBT - settings.titles * strengths
+            ) / self.meaning
+            strengths = strengths + settings.seed_meaning * np.maximum(cosines - _CHANCE_COSINE, 0)
+        amounts = (
+            np.clip(strengths / 0.75, 0, 1.5) ** 1.4 * np.sqrt(softmax(scores)) * ~self.is_example[:, None]
         )
-        strengths = settings.seed_scale * (
-            matches * bool(titles[0]) + settings.seed_meaning * np.maximum(cosines - settings.seed_floor, 0)
-        )
-        amounts = np.clip(strengths, 0, 1.5) ** settings.seed_power * softmax(scores) ** settings.seed_chance
-        amounts *= (data.weights * ~self._is_example)[:, None]
-        seeds = members_of(topics, amounts, amounts > _LEAST_CHANCE * data.weights[:, None], len(self.tree))
+        seeds = members_of(topics, amounts * data.weights[:, None], amounts > _LEAST_SEED, count)
+        # How often a title is spelt out says little about its topic, so the totals are drawn together.
+        seeds = scale_rows(seeds, ((seeds.sum(axis=1) + 3) / 20) ** -0.3)
         return csr_array(seeds + data.found + np.float32(settings.example_weight) * data.examples)
 
-    def _learn(self, members: csr_array) -> Learnt:
+    def _learn(self, members: csr_array, floors: np.ndarray | None) -> Learnt:
         columns = self.tree.with_subtrees(members)
-        return Learnt(*self.words.learn(columns), *self.centroids.learn(columns))
+        return Learnt(*self.words.learn(columns, floors), *self.centroids.learn(columns))
 
-    def _prior(self, meaning: np.ndarray, titles: np.ndarray) -> list[Scorer]:
-        return [Titles(titles), Directions.of(self._title_directions(meaning))]
+    def _title_weights(self, doubt: np.ndarray) -> np.ndarray:
+        return (self.settings.titles * doubt).astype(np.float32)
 
-    def _title_directions(self, weights: np.ndarray) -> np.ndarray:
+    def _title_directions(self, doubt: np.ndarray) -> np.ndarray:
         directions = np.zeros((self.tree.column_count, self.data.batch.vectors.shape[1]), np.float32)
-        directions[: len(self.tree), : self.meaning_size] = weights[:, None] * self.data.titles
+        directions[: len(self.tree), : self.meaning_size] = self.meaning * doubt[:, None] * self.data.titles
         return directions
 
     def _scorers(
-        self, meaning: np.ndarray, titles: np.ndarray, taught: list[tuple[float, Learnt]]
+        self, doubt: np.ndarray, taught: list[tuple[float, Learnt]]
     ) -> tuple[tuple[Titles, Words, Directions], csr_array]:
-        """The prior with these weights, plus each of `taught` with its own; and the changes that go with them.
+        """The prior times `doubt`, plus each of `taught` with its weight; and the changes that go with them.
 
         Linear scorers of the same kind add up to one, which costs a document no more than either.
         """
         batch, count = self.data.batch, self.tree.column_count
-        directions = self._title_directions(meaning)
+        directions = self._title_directions(doubt)
         votes = csr_array((self.data.width, count), dtype=np.float32)
         own = csr_array((count, batch.size), dtype=np.float32)
         factors = length_factors(batch.lengths, self.settings.length_power)
@@ -187,7 +185,7 @@ class Trainer:
             changes.data *= factors[changes.indices]
             own += changes + scale_rows(learnt.centroid_changes, of_centroids)
         words = Words(Csr.of(votes), self.settings.length_power)
-        return (Titles(np.maximum(titles, 1e-6).astype(np.float32)), words, Directions.of(directions)), own
+        return (Titles(self._title_weights(doubt)), words, Directions.of(directions)), own
 
     def _rank(self, scorers: list[Scorer], biases: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         batch = self.data.batch

@@ -12,6 +12,7 @@ from taxotopic._linalg.svd import product
 from taxotopic._runtime.workers import Workers
 from taxotopic.tagging.settings import Settings
 
+_LATENT_ALONE = 0.7  # The latent space's weight where there is no encoder.
 _FULL_LATENT = 32  # In fewer dimensions, which a tiny corpus has, anything is close to something.
 
 
@@ -29,9 +30,11 @@ class CentroidLearner:
     def of(cls, vectors: np.ndarray, meaning_size: int, settings: Settings, workers: Workers) -> Self:
         share = settings.meaning_share if meaning_size else 0.0
         trust = min((vectors.shape[1] - meaning_size) / _FULL_LATENT, 1) ** 2
-        weights = np.where(np.arange(vectors.shape[1]) < meaning_size, share, (1 - share) * trust).astype(
-            np.float32
-        )
+        weights = np.where(
+            np.arange(vectors.shape[1]) < meaning_size,
+            share,
+            (1 - share if meaning_size else _LATENT_ALONE) * trust,
+        ).astype(np.float32)
         return cls(
             vectors, weights, np.einsum("ij,ij,j->i", vectors, vectors, weights), settings.shrinkage, workers
         )

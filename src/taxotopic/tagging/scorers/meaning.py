@@ -52,7 +52,7 @@ def title_vectors(
         beside = beside.reshape(len(contexts), len(tree), -1)
         beside -= alone * (beside * alone).sum(axis=2, keepdims=True)
         vectors = unit(vectors + np.float32(context) * unit(beside.mean(axis=0)))
-    vectors[catch_alls(tree) & ~np.array(list(map(bool, tree.descriptions)))] = 0
+    vectors[catch_alls(tree) & (tree.parents < 0) & ~np.array(list(map(bool, tree.descriptions)))] = 0
     return vectors
 
 

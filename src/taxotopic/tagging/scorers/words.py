@@ -1,6 +1,6 @@
 """The corpus's word model: naive Bayes, with each word's log ratio of a topic to the background as its vote."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import TYPE_CHECKING, Self
 
@@ -61,7 +61,7 @@ def _add_votes(documents: Csr, factors: Float32s, votes: Csr, log_odds: Float32G
                     log_odds[document, np.uint32(vote_columns[place])] += weight * vote_values[place]
 
 
-@dataclass
+@dataclass(frozen=True)
 class WordLearner:
     """Learns from fixed `documents`, whose words have the `background` probabilities."""
 
@@ -70,7 +70,6 @@ class WordLearner:
     totals: np.ndarray  # Of each document's weights.
     settings: Settings
     workers: Workers
-    _floors: np.ndarray | None = field(default=None, repr=False)
 
     @classmethod
     def of(cls, documents: Csr, width: int, settings: Settings, workers: Workers) -> Self:
@@ -78,13 +77,15 @@ class WordLearner:
         totals = np.bincount(rows_of(documents.starts), documents.values, documents.height) + 1e-20
         return cls(documents, masses / masses.sum(), totals, settings, workers)
 
-    def learn(self, members: "csr_array") -> tuple[Csr, "csr_array"]:
-        """Votes (words × rows), and what leaving each of the `members` out changes in its own mean vote.
+    def learn(
+        self, members: "csr_array", floors: np.ndarray | None = None
+    ) -> tuple[Csr, "csr_array", np.ndarray]:
+        """Votes (words × rows), what leaving each of the `members` out changes in its own mean vote, and floors.
 
-        The changes allow for the pruning of the call before, which is about that of this one.
+        A word's floor is where its votes were pruned. The changes are exact if that is known, so pass the
+        `floors` of the round before.
         """
-        votes, changes, self._floors = self._count(members, self._floors, least=0.0, discount=0.0)
-        return votes, changes
+        return self._count(members, floors, least=0.0, discount=self.settings.discount)
 
     def shared_votes(self, members: "csr_array") -> Csr:
         """Votes only of words that several members use, and more often than the background does.
