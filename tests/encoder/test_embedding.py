@@ -9,7 +9,8 @@ import sys
 import numpy as np
 import pytest
 
-from taxotopic import InputError, storage
+from taxotopic import InputError
+from taxotopic._runtime import storage
 from taxotopic._runtime.workers import Workers
 from taxotopic.text.encoder import Encoder, choose_encoder
 

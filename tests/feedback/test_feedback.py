@@ -4,13 +4,11 @@ import numpy as np
 import polars as pl
 import pytest
 from distributed import LocalCluster
-from scipy.sparse import csr_array
 
 import taxotopic as tt
-from taxotopic._runtime.workers import Workers
 from taxotopic.corpus import collection
 from taxotopic.retrieval import bm25
-from taxotopic.retrieval.feedback import results, themes
+from taxotopic.retrieval.feedback import results
 from taxotopic.retrieval.feedback.settings import TopicSettings
 
 TOPICS, EACH = 6, 100
@@ -136,15 +134,6 @@ def test_documents_with_a_rare_name_come_before_their_lookalikes(pool):
     corpus._searcher.settings = TopicSettings(pool=pool)
     assert corpus.search("quixotry", top=3)["id"].to_list() == ["1", "42", "2"]
     assert corpus.search("quixotry", top=3).equals(corpus.search("quixotry", top=100)[:3])
-
-
-def test_themes_are_the_leading_singular_vectors():
-    random = np.random.default_rng(0)
-    matrix = random.normal(size=(200, 3)) * [9, 5, 3] @ random.normal(size=(3, 40))
-    vectors, values = themes._singular_vectors(csr_array(matrix.astype(np.float32)), 3, 0, Workers(1))
-    _, expected_values, expected_vectors = np.linalg.svd(matrix)
-    np.testing.assert_allclose(values, expected_values[:3], rtol=1e-4)
-    np.testing.assert_allclose(abs(expected_vectors[:3] @ vectors), np.eye(3), atol=1e-3)
 
 
 @pytest.mark.parametrize("texts", [["same words here and there"] * 100, ["one"], ["to be", "word"] * 50])

@@ -10,7 +10,8 @@ from unittest.mock import patch
 import polars as pl
 import pytest
 
-from taxotopic import InputError, storage
+from taxotopic import InputError
+from taxotopic._runtime import storage
 from taxotopic.cli import main
 from taxotopic.errors import log
 from taxotopic.io import read_documents, replacing_result, write_table

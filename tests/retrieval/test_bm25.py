@@ -4,6 +4,7 @@ import pytest
 from scipy.sparse import random_array
 
 import taxotopic as tt
+from taxotopic._linalg.sparse import Csr
 from taxotopic._runtime.workers import Workers
 from taxotopic.corpus import collection
 from taxotopic.retrieval import bm25
@@ -63,7 +64,7 @@ def test_stop_words_count_only_when_alone():
 def test_any_weighted_postings_give_the_best_dot_products(density):
     postings = random_array((50, 4000), density=density, format="csr", dtype=np.float32, rng=0)
     queries = random_array((20, 50), density=0.2, format="csr", dtype=np.float32, rng=1)
-    parts = [(matrix.indptr, matrix.indices, matrix.data) for matrix in (postings, queries)]
+    parts = Csr.of(postings), Csr.of(queries)
     hits = Hits.of(best_keys(*parts, 4000, 7))
     for number, products in enumerate((queries @ postings).toarray()):
         best = np.argsort(-products)[:7]

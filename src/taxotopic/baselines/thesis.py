@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from taxotopic._linalg.rows import Csr, best_in_rows, insert_best, values_at
-from taxotopic._linalg.sparse import scale_rows
+from taxotopic._linalg.sparse import Csr, scale_rows, values_at
+from taxotopic._linalg.topk import best_in_rows, insert_best
 from taxotopic._runtime.kernels import kernel, next_random
 from taxotopic.tagging.calibrating import Posterior
 from taxotopic.tagging.features.words import Batch, Features, Matching

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import polars as pl
 
-from taxotopic._linalg.sparse import Sparse
+from taxotopic._linalg.sparse import Csr
 from taxotopic._runtime import storage
 from taxotopic._runtime.forks import check_not_forked
 from taxotopic._runtime.workers import lazy
@@ -116,23 +116,15 @@ class Shard:
 
     def counts(self, column_of: np.ndarray, width: int, rows: np.ndarray | None = None) -> "csr_array":
         """Documents × columns, float32. `column_of` gives each term's column, or -1 to leave it out."""
-        from scipy.sparse import csr_array
+        return self.count_arrays(column_of, width, rows).matrix(width)
 
-        starts, columns, counts = self.count_arrays(column_of, width, rows)
-        return csr_array((counts, columns, starts), shape=(len(starts) - 1, width))
-
-    def count_arrays(self, column_of: np.ndarray, width: int, rows: np.ndarray | None = None) -> Sparse:
+    def count_arrays(self, column_of: np.ndarray, width: int, rows: np.ndarray | None = None) -> Csr:
         """As `counts`, without SciPy's checks, which cost more than counting one text."""
         tokens, offsets = self.analysis.tokens, self.analysis.offsets
         rows = np.arange(len(self)) if rows is None else np.array(rows, np.int64)
-        most = int((offsets[rows + 1] - offsets[rows]).sum())
-        starts, columns, counts = (
-            np.zeros(len(rows) + 1, np.int32),
-            np.empty(most, np.int32),
-            np.empty(most, np.float32),
-        )
-        count_rows(tokens, offsets, rows, column_of, np.full(width, -1, np.int32), starts, columns, counts)
-        return starts, columns[: starts[-1]], counts[: starts[-1]]
+        counts = Csr.allocate(len(rows), int((offsets[rows + 1] - offsets[rows]).sum()))
+        count_rows(tokens, offsets, rows, column_of, np.full(width, -1, np.int32), *counts)
+        return counts.trimmed()
 
     def store(self, folder: Path) -> "StoredShard":
         """Write this shard into `folder`, unless an interrupted run has done so already."""

@@ -6,8 +6,8 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
-from taxotopic._linalg.rows import Csr, best_in_rows
-from taxotopic._linalg.sparse import row_shares, scale_rows
+from taxotopic._linalg.sparse import Csr, row_shares, scale_rows
+from taxotopic._linalg.topk import best_in_rows
 from taxotopic._runtime.workers import Workers
 from taxotopic.corpus import Shard
 from taxotopic.models.wording import TYPICAL_DOCUMENTS, headlines_of, is_telling, without_fragments

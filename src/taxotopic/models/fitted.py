@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Self, TypedDict
 import numpy as np
 import polars as pl
 
-from taxotopic._linalg.rows import Csr
+from taxotopic._linalg.sparse import Csr
 from taxotopic._runtime.series import taken
 from taxotopic.baselines.thesis import Sampler
 from taxotopic.corpus import Shard

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from taxotopic._linalg.rows import BLOCK, Csr, best_in_rows, members_of
-from taxotopic._linalg.sparse import row_shares
+from taxotopic._linalg.sparse import BLOCK, Csr, members_of, row_shares
+from taxotopic._linalg.topk import best_in_rows
 from taxotopic._runtime.workers import Workers
 from taxotopic.baselines.thesis import MATCHING, Sampler, fit_sampler
 from taxotopic.models import describing

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from taxotopic._linalg.rows import Csr
+from taxotopic._linalg.sparse import Csr
 from taxotopic.baselines.thesis import Sampler
 from taxotopic.corpus import Vocabulary
 from taxotopic.models.fitted import Fitted, WordModels

@@ -5,9 +5,10 @@ from typing import TypedDict
 import numpy as np
 from scipy.sparse import csr_array
 
-from taxotopic._linalg.rows import Csr
-from taxotopic._linalg.sparse import row_shares, rows_of, unit_rows
-from taxotopic._linalg.svd import LatentSpace, cluster, unit
+from taxotopic._linalg.dense import cluster, unit
+from taxotopic._linalg.sparse import Csr, row_shares
+from taxotopic._linalg.svd import LatentSpace
+from taxotopic._linalg.tfidf import inverse_frequencies, tfidf
 from taxotopic._runtime.workers import Workers
 from taxotopic.corpus import Shard, Vocabulary
 from taxotopic.corpus.sampling import select
@@ -31,11 +32,7 @@ def find_themes(shard: Shard, rows: np.ndarray, total: float, workers: Workers) 
     count = min(_MOST_THEMES, int(np.sqrt(np.count_nonzero(np.diff(counts.indptr)) / _LEAST_SIZE)))
     if count < 1:
         return []
-    idf = np.log((len(pile) + 1) / np.bincount(counts.indices))
-    weights = Csr.of(counts)
-    weights = weights._replace(
-        values=unit_rows(rows_of(weights.starts), np.log1p(weights.values) * idf[weights.columns])
-    )
+    weights = tfidf(Csr.of(counts), inverse_frequencies(np.bincount(counts.indices), len(pile)))
     points = LatentSpace.learn(weights, len(vocabulary), _DIMENSIONS, 0, workers).place(weights)
     known = np.flatnonzero(np.diff(counts.indptr))
     themes = cluster(points[known], count, 0)

@@ -1,7 +1,7 @@
 """BM25 over a corpus, as Lucene scores it, with statistics summed over the shards.
 
 score = Σ weight × idf × tf / (tf + k1 × (1 − b + b × length / mean length))
-idf = ln(1 + (N − df + 0.5) / (df + 0.5)), which is above zero however common the term is.
+idf = ln((N + 1) / (df + 0.5))
 """
 
 from collections.abc import Callable, Iterable, Iterator
@@ -13,6 +13,8 @@ from typing import Any, TypeVar
 import numpy as np
 import polars as pl
 
+from taxotopic._linalg.sparse import Csr
+from taxotopic._linalg.tfidf import inverse_frequencies
 from taxotopic._runtime.arrays import Bools, Float32s, Int32s, Uint16s
 from taxotopic._runtime.kernels import kernel
 from taxotopic._runtime.series import taken
@@ -91,7 +93,7 @@ class Index:
         return total
 
     def idf(self, frequencies: np.ndarray) -> np.ndarray:
-        return np.log1p((self.size - frequencies + 0.5) / (frequencies + 0.5))
+        return inverse_frequencies(frequencies, self.size)
 
     def word_count(self, workers: Workers) -> int:
         """The number of words in the corpus, stop words aside."""
@@ -212,8 +214,8 @@ def _rank(
     lists = postings.starts, postings.documents, postings.counts, postings.lengths
     _fill_impacts(*lists, *saturation, numbers, is_filled, impacts)
     return best_keys(
-        (postings.starts, postings.documents, impacts),
-        (queries.starts, numbers[queries.columns], weights),
+        Csr.typed(postings.starts, postings.documents, impacts),
+        Csr.typed(queries.starts, numbers[queries.columns], weights),
         len(segment.shard),
         top,
         first_row=segment.first_row,

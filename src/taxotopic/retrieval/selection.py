@@ -1,7 +1,6 @@
 """The best documents for weighted queries, over any weighted postings.
 
-A hit is one 64-bit key: the bits of its positive float32 score, then its row inverted. A larger key
-is therefore a better hit, ties go to the earlier document, and zero is no hit.
+Hits are selected as the keys of `_linalg/topk.py`, with a document's row in the place of the column.
 """
 
 from dataclasses import dataclass
@@ -9,13 +8,12 @@ from typing import Any, Self
 
 import numpy as np
 
-from taxotopic._linalg.sparse import Sparse, arrays_of, typed
-from taxotopic._runtime.arrays import Float32s, Int32s, Int64s, Uint64Grid, Uint64s
-from taxotopic._runtime.kernels import inlined, kernel
+from taxotopic._linalg.sparse import Csr
+from taxotopic._linalg.topk import COLUMN_MASK, keep_best, key_of, row_keys, unpack_keys
+from taxotopic._runtime.arrays import Float32s, Int32s, Uint64Grid, Uint64s
+from taxotopic._runtime.kernels import kernel
 from taxotopic._runtime.workers import lazy
 
-_ROW_BITS = np.uint64(32)
-_ROW_MASK = np.uint64(0xFFFFFFFF)
 # Scores are scanned in blocks of this many, which a few vector instructions can rule out together.
 _BLOCK = 64
 
@@ -34,12 +32,7 @@ class Hits:
         if top is not None and top < keys.shape[1]:
             keys.partition(-top, axis=1)
             keys = keys[:, -top:]
-        keys = np.ascontiguousarray(keys)
-        keys.sort(axis=1)
-        starts = np.zeros(len(keys) + 1, np.int64)
-        rows, scores = np.empty(keys.size, np.int64), np.empty(keys.size, np.float32)
-        _unpack(keys, starts, rows, scores.view(np.int32))
-        return cls(starts, rows[: starts[-1]], scores[: starts[-1]])
+        return cls(*unpack_keys(np.ascontiguousarray(keys)))
 
     def __len__(self) -> int:
         return len(self.starts) - 1
@@ -77,8 +70,8 @@ class Hits:
 
 
 def best_keys(
-    postings: Sparse,
-    queries: Sparse,
+    postings: Csr,
+    queries: Csr,
     size: int,
     top: int,
     *,
@@ -87,26 +80,24 @@ def best_keys(
 ) -> np.ndarray:
     """Queries × `top` keys, in no order, of the `size` documents with the largest dot products.
 
-    `postings` (terms × documents) and `queries` (queries × terms) are the `indptr`, `indices` and
-    `data` of CSR matrices. A query's term may be -1, for none. Rows count from `first_row`.
+    `postings` is terms × documents, and `queries` is queries × terms. A query's term may be -1, for none.
+    Rows count from `first_row`.
     A query's keys that are not above its key in `floors` are left out.
     """
-    best = np.zeros((len(queries[0]) - 1, min(top, size)), np.uint64)
+    best = np.zeros((queries.height, min(top, size)), np.uint64)
     floors = np.zeros(len(best), np.uint64) if floors is None else floors
     scores = np.zeros(-(-size // _BLOCK) * _BLOCK, np.float32)
     candidates = np.empty(2 * best.shape[1] + _BLOCK + 16, np.uint64)
     peaks = np.empty(len(scores) // _BLOCK, np.uint64)
     if best.size:
         scratch = scores, scores.view(np.int32), candidates, peaks
-        _score(*typed(*postings), *typed(*queries), floors, first_row, *scratch, best)
+        _score(*postings, *queries, floors, first_row, *scratch, best)
     return best
 
 
 def largest(matrix: Any, top: int) -> Hits:
     """The `top` largest positive entries of each row of a CSR matrix, with their columns as `rows`."""
-    count, width = matrix.shape
-    each_row = np.arange(count + 1), np.arange(count), np.ones(count)
-    return Hits.of(best_keys(arrays_of(matrix), each_row, width, top))
+    return Hits.of(row_keys(Csr.of(matrix), top))
 
 
 def merge_keys(first: np.ndarray, second: np.ndarray, top: int) -> np.ndarray:
@@ -116,54 +107,11 @@ def merge_keys(first: np.ndarray, second: np.ndarray, top: int) -> np.ndarray:
     return joined if surplus < 0 else np.partition(joined, surplus, axis=1)[:, surplus:]
 
 
-@inlined
-def _key(bits: Any, row: Any) -> np.uint64:
-    return np.uint64(max(bits, 0)) << _ROW_BITS | (_ROW_MASK - np.uint64(row))
-
-
 @kernel
 def _pack(starts: np.ndarray, rows: np.ndarray, bits: np.ndarray, keys: np.ndarray) -> None:
     for query in range(len(keys)):
         for hit in range(starts[query], starts[query + 1]):
-            keys[query, hit - starts[query]] = _key(bits[hit], rows[hit])
-
-
-@kernel
-def _unpack(keys: Uint64Grid, starts: Int64s, rows: Int64s, bits: Int32s) -> None:
-    """Each row of `keys` ascends."""
-    hit = 0
-    for query in range(len(keys)):
-        for place in range(keys.shape[1] - 1, -1, -1):
-            key = keys[query, place]
-            if key <= _ROW_MASK:
-                break
-            rows[hit], bits[hit] = _ROW_MASK - (key & _ROW_MASK), key >> _ROW_BITS
-            hit += 1
-        starts[query + 1] = hit
-
-
-@kernel
-def _keep_best(keys: np.ndarray, count: np.uint64, top: int) -> np.uint64:
-    """Move the `top` largest of `count` distinct keys to the front, and return the least of them.
-
-    This is quickselect without a branch on the keys, which the processor could not predict.
-    """
-    low, high = np.int64(0), np.int64(count) - 1
-    while low < high:
-        middle = (low + high) >> 1
-        pivot, keys[middle] = keys[middle], keys[high]
-        boundary = np.uint64(low)
-        for place in range(np.uint64(low), np.uint64(high)):
-            key = keys[place]
-            keys[place], keys[boundary] = keys[boundary], key
-            boundary += np.uint64(key > pivot)
-        keys[high] = keys[boundary]
-        keys[boundary] = pivot
-        if np.int64(boundary) >= top - 1:
-            high = np.int64(boundary) - 1
-        if np.int64(boundary) <= top - 1:
-            low = np.int64(boundary) + 1
-    return keys[top - 1]
+            keys[query, hit - starts[query]] = key_of(bits[hit], rows[hit])
 
 
 @kernel
@@ -195,18 +143,18 @@ def _score(
                 for place in range(np.uint64(starts[term]), np.uint64(starts[term + 1])):
                     scores[np.uint32(documents[place])] += weight * values[place]
 
-        floor, count = max(floors[query], _ROW_MASK), np.uint64(0)
+        floor, count = max(floors[query], COLUMN_MASK), np.uint64(0)
         if touched < len(scores) // 16 + min(len(scores) // 2, 32 * top):  # Few enough to visit again.
             for entry in range(query_starts[query], query_starts[query + 1]):
                 term = query_terms[entry]
                 if term >= 0:
                     for place in range(np.uint64(starts[term]), np.uint64(starts[term + 1])):
                         document = np.uint32(documents[place])
-                        key = candidates[count] = _key(bits[document], first_row + document)
+                        key = candidates[count] = key_of(bits[document], first_row + document)
                         bits[document] = 0
                         count += np.uint64(key > floor)
                         if count >= full:
-                            floor, count = _keep_best(candidates, count, top), np.uint64(top)
+                            floor, count = keep_best(candidates, count, top), np.uint64(top)
         else:
             # The best documents lie in the blocks with the highest peaks, and are no lower than those.
             blocks = np.uint64(0)
@@ -214,21 +162,21 @@ def _score(
                 peak = np.int32(0)
                 for offset in range(width):
                     peak = max(peak, bits[np.uint64(start + offset)])
-                key = peaks[blocks] = _key(peak, first_row + start)
+                key = peaks[blocks] = key_of(peak, first_row + start)
                 blocks += np.uint64(key > floor)
             if blocks > top:
-                lowest, blocks = _keep_best(peaks, blocks, top), np.uint64(top)
-                floor = max(floor, (lowest & ~_ROW_MASK) - np.uint64(1))
+                lowest, blocks = keep_best(peaks, blocks, top), np.uint64(top)
+                floor = max(floor, (lowest & ~COLUMN_MASK) - np.uint64(1))
             for block in range(blocks):
-                start = int(np.int64(~peaks[block] & _ROW_MASK)) - first_row
+                start = int(np.int64(~peaks[block] & COLUMN_MASK)) - first_row
                 for row in range(start, start + _BLOCK):
-                    key = candidates[count] = _key(bits[np.uint64(row)], first_row + row)
+                    key = candidates[count] = key_of(bits[np.uint64(row)], first_row + row)
                     count += np.uint64(key > floor)
                 if count >= full:
-                    floor, count = _keep_best(candidates, count, top), np.uint64(top)
+                    floor, count = keep_best(candidates, count, top), np.uint64(top)
             for row in range(len(bits)):
                 bits[row] = 0
         if count > top:
-            _keep_best(candidates, count, top)
+            keep_best(candidates, count, top)
         for place in range(min(np.int64(count), top)):
             best[query, place] = candidates[place]

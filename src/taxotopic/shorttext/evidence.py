@@ -61,6 +61,7 @@ def _coauthors(lists: pl.Series, names: list[Name]) -> csr_array:
 
 def _within_blocks(matrix: csr_array, blocks: np.ndarray) -> csr_array:
     entries, size = matrix.tocoo(), matrix.shape[0]
+    # Not idf, which is near zero for what all records share: in a file of one author, that is the evidence.
     weights = entries.data * np.log1p(size / np.bincount(entries.col)[entries.col])
     features, columns = np.unique(blocks[entries.row] * matrix.shape[1] + entries.col, return_inverse=True)
     return csr_array((unit_rows(entries.row, weights), (entries.row, columns)), (size, len(features)))

@@ -15,7 +15,9 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array, hstack, vstack
 
-from taxotopic._linalg.sparse import Sparse, arrays_of, rows_of, typed, unit_rows
+from taxotopic._linalg.sparse import Csr, rows_of, unit_rows
+from taxotopic._linalg.tfidf import inverse_frequencies, tfidf
+from taxotopic._linalg.topk import insert_best
 from taxotopic._runtime.kernels import kernel
 from taxotopic._runtime.series import taken
 from taxotopic._runtime.workers import Workers
@@ -66,24 +68,25 @@ class AdVectors:
         self.ids, self.analyser, self._model = ads.rows["id"], ads.analyser, model
         self._vocabulary = Vocabulary.of(ads, least_documents=1, most_terms=len(ads.terms))
         counts = self._vocabulary.counts(ads)
-        shares = (np.bincount(counts.indices, minlength=counts.shape[1]) + 0.5) / (len(ads) + 1)
+        idf = inverse_frequencies(np.bincount(counts.indices, minlength=counts.shape[1]), len(ads))
         self._names = list(self._vocabulary.words)
         if model is None:
-            shares = np.maximum(shares, MATCHING.common_share * _is_common(self._vocabulary, self.analyser))
+            page_shares = MATCHING.common_share * _is_common(self._vocabulary, self.analyser)
         else:
             columns = model.require_lexicon().vocabulary.find(self._vocabulary.terms)
-            shares = np.maximum(shares, np.where(columns >= 0, 0.99 * model.word_shares[columns], 0))
+            page_shares = np.where(columns >= 0, 0.99 * model.word_shares[columns], 0)
             self._rarity = np.log1p(1 / model.topics.alpha).astype(np.float32)
             self._names += [f"{topic} ({' '.join(words)})" for topic, words in enumerate(model.top_words(3))]
+        idf = np.minimum(idf, -np.log(np.maximum(page_shares, 1e-30)))  # Rare only if rare in pages too.
         powers = MATCHING.unsure_powers if model is None else (1, 1)
-        ad_idf, self._idf = ((-np.log(shares)) ** power for power in powers)
-        counts.data = _word_weights(arrays_of(counts), ad_idf)
-        vectors = self._lent = counts
+        ad_idf, self._idf = ((idf**power).astype(np.float32) for power in powers)
+        counts.data = tfidf(Csr.of(counts), ad_idf).values
+        vectors = self._feedback_vectors = counts
         if model is not None:
             blocks = list(workers.map(self._ad_topics, model.topics.blocks(model.counts(ads))))
-            self._lent = vstack(blocks, format="csr")
-            vectors = hstack([vectors, self._lent], format="csr")
-        self._vectors, self._postings = arrays_of(vectors), arrays_of(vectors.T.tocsr())
+            self._feedback_vectors = vstack(blocks, format="csr")
+            vectors = hstack([vectors, self._feedback_vectors], format="csr")
+        self._vectors, self._postings = Csr.of(vectors), Csr.of(vectors.T.tocsr())
 
     def match(self, pages: Shard, top: int, workers: Workers) -> Iterator[pl.DataFrame]:
         """The best ads for each page, a block of pages at a time."""
@@ -95,7 +98,7 @@ class AdVectors:
         def match_block(start: int) -> pl.DataFrame:
             rows = np.arange(start, min(start + MATCHING.block_pages, len(pages)))
             counts = pages.count_arrays(word_columns, len(self._vocabulary), rows)
-            queries = counts[0], counts[1], _word_weights(counts, self._idf)
+            queries = tfidf(counts, self._idf)
             if self._model is None:
                 hits = self._search(self._with_more_words(queries), top)  # Only its own words are shown.
             else:
@@ -105,52 +108,58 @@ class AdVectors:
 
         return workers.map(match_block, range(0, len(pages), MATCHING.block_pages))
 
-    def _borrowed(self, queries: Sparse, power: float = 1.0) -> csr_array:
-        """For each page, the sum of what its best ads lend, each times its score to the `power`."""
+    def _feedback(self, queries: Csr, power: float = 1.0) -> csr_array:
+        """For each page, Σ score^power × vector over its best ads. With a model, those are of topics."""
         first = self._search(queries, MATCHING.feedback_ads)
-        starts, rows, weights = typed(first.starts, first.rows, first.scores**power)
-        return csr_array((weights, rows, starts), (len(first), len(self.ids))) @ self._lent
+        return (
+            Csr.typed(first.starts, first.rows, first.scores**power).matrix(len(self.ids))
+            @ self._feedback_vectors
+        )
 
-    def _with_more_words(self, words: Sparse) -> Sparse:
+    def _with_more_words(self, words: Csr) -> Csr:
         """The pages' word vectors, joined by the main words of their best ads."""
-        added = largest(self._borrowed(words, MATCHING.feedback_power), MATCHING.feedback_words)
+        added = largest(self._feedback(words, MATCHING.feedback_power), MATCHING.feedback_words)
         both = Queries.of(
-            np.concatenate([rows_of(words[0]), added.queries]),
-            np.concatenate([words[1], added.rows]),
-            np.concatenate([words[2], MATCHING.feedback_share * unit_rows(added.queries, added.shares)]),
+            np.concatenate([rows_of(words.starts), added.queries]),
+            np.concatenate([words.columns, added.rows]),
+            np.concatenate([words.values, MATCHING.feedback_share * unit_rows(added.queries, added.shares)]),
             len(added),
             self._vocabulary.terms,
         )
-        return typed(both.starts, both.columns, unit_rows(both.owners, both.weights))
+        return Csr.typed(both.starts, both.columns, unit_rows(both.owners, both.weights))
 
     def _topic_weights(self, counts: csr_array, most: int) -> np.ndarray:
         assert self._model is not None
-        return _main(self._model.topics.expected_counts(counts) ** MATCHING.topic_power * self._rarity, most)
+        return _main_topics(
+            self._model.topics.expected_counts(counts) ** MATCHING.topic_power * self._rarity, most
+        )
 
     def _ad_topics(self, counts: csr_array) -> csr_array:
         return csr_array(self._topic_weights(counts, MATCHING.ad_topics))
 
-    def _with_topics(self, words: Sparse, counts: csr_array) -> Sparse:
+    def _with_topics(self, words: Csr, counts: csr_array) -> Csr:
         """The pages' word vectors, joined by their own topics and those of their best ads."""
         own = self._topic_weights(counts, MATCHING.page_topics)
-        borrowed = _main(self._borrowed(self._joined(words, own)).toarray(), MATCHING.page_topics)
-        return self._joined(words, _main(own + MATCHING.feedback_topics * borrowed, MATCHING.page_topics))
+        suggested = _main_topics(self._feedback(self._joined(words, own)).toarray(), MATCHING.page_topics)
+        return self._joined(
+            words, _main_topics(own + MATCHING.feedback_topics * suggested, MATCHING.page_topics)
+        )
 
-    def _joined(self, words: Sparse, topics: np.ndarray) -> Sparse:
+    def _joined(self, words: Csr, topics: np.ndarray) -> Csr:
         # Plain arrays, since each SciPy operation costs about as much as the search for one page.
         rows, columns = np.nonzero(topics)
-        order = np.argsort(np.concatenate([rows_of(words[0]), rows]), kind="stable")
-        weights = [words[2] * (1 - MATCHING.topic_share), topics[rows, columns] * MATCHING.topic_share]
-        return (
-            (words[0] + np.searchsorted(rows, np.arange(len(topics) + 1))).astype(np.int32),
-            np.concatenate([words[1], columns + len(self._vocabulary)], dtype=np.int32)[order],
+        order = np.argsort(np.concatenate([rows_of(words.starts), rows]), kind="stable")
+        weights = [words.values * (1 - MATCHING.topic_share), topics[rows, columns] * MATCHING.topic_share]
+        return Csr(
+            (words.starts + np.searchsorted(rows, np.arange(len(topics) + 1))).astype(np.int32),
+            np.concatenate([words.columns, columns + len(self._vocabulary)], dtype=np.int32)[order],
             np.concatenate(weights, dtype=np.float32)[order],
         )
 
-    def _search(self, queries: Sparse, top: int) -> Hits:
+    def _search(self, queries: Csr, top: int) -> Hits:
         return Hits.of(best_keys(self._postings, queries, len(self.ids), top))
 
-    def _table(self, page_ids: pl.Series, queries: Sparse, hits: Hits) -> pl.DataFrame:
+    def _table(self, page_ids: pl.Series, queries: Csr, hits: Hits) -> pl.DataFrame:
         reasons = np.full((2, len(hits.rows), MATCHING.reasons), -1, np.int32)
         scratch = np.zeros(len(self._names), np.float32), np.zeros(reasons.shape, np.float32)
         _find_reasons(
@@ -182,12 +191,7 @@ def _is_common(vocabulary: Vocabulary, analyser: Analyser) -> np.ndarray:
     return np.isin(np.arange(len(vocabulary)), columns)
 
 
-def _word_weights(counts: Sparse, idf: np.ndarray) -> np.ndarray:
-    starts, columns, values = counts
-    return unit_rows(rows_of(starts), (1 + np.log(values)) * idf[columns])
-
-
-def _main(weights: np.ndarray, most: int) -> np.ndarray:
+def _main_topics(weights: np.ndarray, most: int) -> np.ndarray:
     """Each row's `most` largest weights, unless they are slight, scaled to length one."""
     floors = MATCHING.least_topic * weights.max(axis=1, keepdims=True)
     if weights.shape[1] > most:
@@ -198,8 +202,8 @@ def _main(weights: np.ndarray, most: int) -> np.ndarray:
 
 @kernel
 def _find_reasons(
-    pages: Sparse,
-    ads: Sparse,
+    pages: Csr,
+    ads: Csr,
     starts: np.ndarray,
     found: np.ndarray,
     first_topic: int,
@@ -212,15 +216,13 @@ def _find_reasons(
     `weights`, one for each column, and `parts`, shaped as `reasons`, start as zeros.
     """
     for page in range(len(starts) - 1):
-        for entry in range(pages[0][page], pages[0][page + 1]):
-            weights[pages[1][entry]] = pages[2][entry]
+        for entry in range(pages.starts[page], pages.starts[page + 1]):
+            weights[pages.columns[entry]] = pages.values[entry]
         for hit in range(starts[page], starts[page + 1]):
-            for entry in range(ads[0][found[hit]], ads[0][found[hit] + 1]):
-                column = ads[1][entry]
-                kind, part = int(column >= first_topic), weights[column] * ads[2][entry]
-                for place in range(reasons.shape[2]):
-                    if part > parts[kind, hit, place]:
-                        part, parts[kind, hit, place] = parts[kind, hit, place], part
-                        column, reasons[kind, hit, place] = reasons[kind, hit, place], column
-        for entry in range(pages[0][page], pages[0][page + 1]):
-            weights[pages[1][entry]] = 0
+            for entry in range(ads.starts[found[hit]], ads.starts[found[hit] + 1]):
+                column = ads.columns[entry]
+                kind, part = int(column >= first_topic), weights[column] * ads.values[entry]
+                if part > parts[kind, hit, -1]:
+                    insert_best(reasons[kind, hit], parts[kind, hit], reasons.shape[2], column, part)
+        for entry in range(pages.starts[page], pages.starts[page + 1]):
+            weights[pages.columns[entry]] = 0

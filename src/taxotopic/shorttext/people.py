@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array, diags_array, hstack
 
-from taxotopic._linalg.sparse import arrays_of
+from taxotopic._linalg.sparse import Csr
 from taxotopic._runtime.workers import Workers
 from taxotopic.retrieval.selection import Hits, best_keys
 from taxotopic.shorttext.evidence import gather_evidence
@@ -152,11 +152,11 @@ def _likest(
         lengths = np.sqrt(np.maximum(sums.power(2).sum(axis=1), 1e-12))
         parts.append(diags_array(settings.weights[name] ** 0.5 / lengths) @ sums)
     profiles = hstack(parts, format="csr", dtype=np.float32)
-    postings, size = arrays_of(profiles.T.tocsr()), profiles.shape[0]
+    postings, size = Csr.of(profiles.T.tocsr()), profiles.shape[0]
 
     def search(start: int) -> np.ndarray:
         some = profiles[start : start + settings.task_people]
-        return best_keys(postings, arrays_of(some), size, settings.candidates + 1)
+        return best_keys(postings, Csr.of(some), size, settings.candidates + 1)
 
     hits = Hits.of(np.concatenate(list(workers.map(search, range(0, size, settings.task_people)))))
     chance = np.zeros(size)

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from taxotopic._linalg.rows import Csr, pair_products
+from taxotopic._linalg.dense import pair_products
+from taxotopic._linalg.sparse import Csr
 from taxotopic.tagging.combining import softmax
 from taxotopic.tagging.evidence import mean_votes
 from taxotopic.tagging.features.words import Batch

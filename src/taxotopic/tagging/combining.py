@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from taxotopic._linalg.rows import select_best
+from taxotopic._linalg.topk import select_best
 from taxotopic._runtime.arrays import Float32Grid, Float32s, Int32Grid, Int32s
 from taxotopic._runtime.kernels import kernel
 from taxotopic.tagging.features.words import Batch

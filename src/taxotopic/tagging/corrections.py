@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from taxotopic._linalg.rows import Csr
+from taxotopic._linalg.sparse import Csr
 from taxotopic.tagging.calibrating import Posterior
 from taxotopic.tagging.features.words import Batch
 from taxotopic.tagging.tree import Tree

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from taxotopic._linalg.rows import Csr, insert_best
+from taxotopic._linalg.sparse import Csr
+from taxotopic._linalg.topk import insert_best
 from taxotopic._runtime.arrays import Float32Grid, Float32s, Int8Grid, Int32Grid, Int32s, Int64s
 from taxotopic._runtime.kernels import kernel
 from taxotopic.tagging.features.vectors import WordVectors

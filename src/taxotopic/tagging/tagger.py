@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from taxotopic._linalg.rows import values_at
+from taxotopic._linalg.sparse import values_at
 from taxotopic.tagging.calibrating import Calibration, Posterior
 from taxotopic.tagging.combining import NEVER, rank
 from taxotopic.tagging.features.vectors import Embedder

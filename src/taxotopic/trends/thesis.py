@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
-from taxotopic._linalg.rows import best_in_rows
+from taxotopic._linalg.topk import best_in_rows
 from taxotopic.corpus import Shard
 from taxotopic.models.fitted import Fitted
 from taxotopic.topicmodels.hierarchical import PUBLISHED

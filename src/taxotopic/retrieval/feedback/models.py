@@ -3,9 +3,9 @@
 import numpy as np
 from scipy.sparse import csr_array
 
+from taxotopic._linalg.topk import best_in_rows
 from taxotopic.retrieval.feedback.examples import Examples
 from taxotopic.retrieval.feedback.settings import RM3, TopicSettings
-from taxotopic.retrieval.selection import largest
 from taxotopic.topicmodels.hierarchical import PUBLISHED, explain
 
 
@@ -42,8 +42,7 @@ def rm3_model(examples: Examples, document_shares: np.ndarray) -> csr_array:
     """As in Anserini: the distribution of each hit's commonest words, times the hit's score."""
     counts = examples.counts.copy()
     counts.data *= (document_shares <= RM3.largest_share)[counts.indices]
-    commonest = largest(counts, RM3.words)
-    pruned = csr_array((commonest.scores, commonest.rows, commonest.starts), counts.shape)
+    pruned = best_in_rows(counts, RM3.words)
     return examples.add_up(pruned, examples.hits.scores / np.maximum(_row_sums(pruned), 1))
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from taxotopic._linalg.svd import unit
+from taxotopic._linalg.dense import unit
 from taxotopic._runtime.kernels import kernel
 from taxotopic._runtime.workers import Workers
 from taxotopic.corpus import Collection

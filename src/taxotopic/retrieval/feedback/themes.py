@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.sparse import csr_array
 from threadpoolctl import threadpool_limits
 
-from taxotopic._linalg.rows import Csr, multiply
-from taxotopic._linalg.sparse import Sparse, rows_of, typed, unit_rows
-from taxotopic._linalg.svd import LatentSpace, unit
+from taxotopic._linalg.dense import product, unit
+from taxotopic._linalg.sparse import Csr
+from taxotopic._linalg.svd import singular_vectors
+from taxotopic._linalg.tfidf import inverse_frequencies, tfidf
 from taxotopic._runtime.kernels import kernel
 from taxotopic._runtime.workers import Workers
 from taxotopic.corpus import Collection, Shard, Vocabulary, draw_sample
@@ -44,11 +44,12 @@ class Themes:
         count = min(settings.themes, len(sample) // settings.documents_per_theme, len(vocabulary) - 1)
         if count < 2:
             return cls(vocabulary, np.zeros((len(vocabulary), 0), np.float32))
-        weights = vocabulary.counts(sample)
-        idf = np.log1p(len(sample) / np.bincount(weights.indices)).astype(np.float32)
-        weights.data = unit_rows(rows_of(weights.indptr), (1 + np.log(weights.data)) * idf[weights.indices])
+        counts = Csr.of(vocabulary.counts(sample))
+        idf = inverse_frequencies(np.bincount(counts.columns), len(sample))
         with threadpool_limits(1):  # The same bytes on any number of cores.
-            directions, strengths = _singular_vectors(weights, count + 1, seed, workers)
+            directions, strengths = singular_vectors(
+                tfidf(counts, idf), len(vocabulary), count + 1, seed, workers
+            )
         # The first direction is what all documents have in common.
         basis = (directions * strengths**settings.strength_power * idf[:, None])[:, 1:]
         return cls(vocabulary, np.ascontiguousarray(basis, np.float32))
@@ -60,9 +61,8 @@ class Themes:
 
     def of_queries(self, queries: Queries) -> np.ndarray:
         columns = self.vocabulary.find(queries.terms)[queries.columns]
-        return _direction(
-            (queries.starts, np.maximum(columns, 0), queries.weights * (columns >= 0)), self.basis
-        )
+        weights = Csr.typed(queries.starts, np.maximum(columns, 0), queries.weights * (columns >= 0))
+        return unit(product(weights, self.basis))
 
 
 class Directions:
@@ -95,14 +95,9 @@ class Directions:
 
 def centres(hits: Hits, weights: np.ndarray, directions: np.ndarray) -> np.ndarray:
     """For each query, the weighted mean direction of its hits. `directions` has a row for each hit."""
-    return _direction((hits.starts, np.arange(len(weights)), weights), directions.astype(np.float32))
-
-
-def _direction(weights: Sparse, vectors: np.ndarray) -> np.ndarray:
-    """For each row of `weights`, the weighted sum of `vectors`, at length one."""
-    sums = np.empty((len(weights[0]) - 1, vectors.shape[1]), np.float32)
-    multiply(Csr(*typed(*weights)), vectors, sums)
-    return unit(sums)
+    return unit(
+        product(Csr.typed(hits.starts, np.arange(len(weights)), weights), directions.astype(np.float32))
+    )
 
 
 def likeness(hits: Hits, targets: np.ndarray, table: np.ndarray, places: np.ndarray) -> np.ndarray:
@@ -122,14 +117,3 @@ def _cosines(
             for theme in range(targets.shape[1]):
                 total += targets[query, theme] * np.float32(table[place, theme])
             cosines[hit] = max(total, np.float32(0))
-
-
-def _singular_vectors(
-    matrix: csr_array, count: int, seed: int, workers: Workers
-) -> tuple[np.ndarray, np.ndarray]:
-    """Roughly the leading right singular vectors, as columns, and their singular values, largest first."""
-    space = LatentSpace.learn(Csr.of(matrix), matrix.shape[1], count, seed, workers)
-    directions = unit(space.vectors.T).T  # Its axes come scaled for classifying.
-    strengths = np.linalg.norm(matrix @ directions, axis=0)
-    order = np.argsort(-strengths)[: np.count_nonzero(strengths)]
-    return directions[:, order], strengths[order]

@@ -7,7 +7,8 @@ from itertools import combinations
 
 import numpy as np
 
-from taxotopic._linalg.rows import BLOCK, Csr
+from taxotopic._linalg.sparse import BLOCK, Csr
+from taxotopic._linalg.tfidf import inverse_frequencies
 from taxotopic._runtime.workers import Workers
 from taxotopic.corpus import Shard, Vocabulary
 from taxotopic.tagging.features.names import Kind, Name
@@ -55,7 +56,7 @@ def learn_features(
         return np.bincount(counts.columns, minlength=len(counted)), lengths.sum()
 
     frequencies, length = map(sum, zip(*workers.map_blocks(tally, len(shard), BLOCK), strict=True))
-    idf = (counted * np.log((len(shard) + 1) / (frequencies + 0.5))).astype(np.float32)
+    idf = (counted * inverse_frequencies(frequencies, len(shard))).astype(np.float32)
     return features(idf, max(float(length) / len(shard), 1.0))
 
 

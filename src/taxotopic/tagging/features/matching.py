@@ -2,7 +2,9 @@
 
 import numpy as np
 
-from taxotopic._linalg.rows import Csr, insert_best
+from taxotopic._linalg.sparse import Csr
+from taxotopic._linalg.tfidf import weigh_row
+from taxotopic._linalg.topk import insert_best
 from taxotopic._runtime.arrays import Bools, Float32Grid, Float32s, Float64s, Int32Grid, Int32s, Int64s
 from taxotopic._runtime.kernels import kernel
 
@@ -59,14 +61,8 @@ def weigh(
                     filled += 1
                 values[places[column]] += leads[min(position - offsets[document], len(leads) - 1)]
                 column, following = following, -1
-        squares = np.float32(0)
-        for entry in range(first, filled):
-            count = values[entry]
-            weights[entry] = idf[columns[entry]] * (1 + np.log(count) if count > 1 else 1)
-            squares += weights[entry] * weights[entry]
-        for entry in range(first, filled):
-            weights[entry] /= np.sqrt(squares)
         starts[document + 1], lengths[document] = filled, length
+        weigh_row(counts, document, idf, weights)
 
 
 @kernel

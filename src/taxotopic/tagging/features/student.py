@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 from scipy.sparse import csr_array
 
-from taxotopic._linalg.rows import Csr
-from taxotopic._linalg.svd import product
+from taxotopic._linalg.dense import product
+from taxotopic._linalg.sparse import Csr
 from taxotopic._runtime.workers import Workers
 from taxotopic.tagging.features.vectors import WordVectors
 from taxotopic.tagging.features.words import Features

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from taxotopic._linalg.rows import BLOCK, Csr
+from taxotopic._linalg.sparse import BLOCK, Csr
 from taxotopic._runtime.workers import Workers
 from taxotopic.corpus import Shard, Vocabulary
 from taxotopic.tagging.features.matching import match_names, weigh

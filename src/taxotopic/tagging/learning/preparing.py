@@ -3,8 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from taxotopic._linalg.rows import BLOCK, Csr
-from taxotopic._linalg.sparse import row_shares, rows_of, unit_rows
+from taxotopic._linalg.sparse import BLOCK, Csr, row_shares, rows_of, unit_rows
 from taxotopic._linalg.svd import LatentSpace
 from taxotopic._runtime.workers import Workers
 from taxotopic.corpus import Shard, Vocabulary

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from taxotopic._linalg.rows import Csr
+from taxotopic._linalg.sparse import Csr
 from taxotopic.tagging.calibrating import Calibration, Relevance
 from taxotopic.tagging.features.names import catch_alls
 from taxotopic.tagging.learning.training import Trained, TrainingSet

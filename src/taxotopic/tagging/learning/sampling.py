@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from taxotopic._linalg.rows import best_in_rows
+from taxotopic._linalg.topk import best_in_rows
 from taxotopic._runtime.workers import Workers
 from taxotopic.corpus import Collection, Shard, Vocabulary, merge
 from taxotopic.corpus.sampling import sampling_rate, select, uniform_rows

@@ -10,8 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from taxotopic._linalg.rows import BLOCK, Csr, members_of, values_at
-from taxotopic._linalg.sparse import scale_rows
+from taxotopic._linalg.sparse import BLOCK, Csr, members_of, scale_rows, values_at
 from taxotopic._runtime.workers import Workers
 from taxotopic.tagging.combining import CANDIDATES, NEVER, rank, softmax
 from taxotopic.tagging.features.names import catch_alls

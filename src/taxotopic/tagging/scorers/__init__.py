@@ -5,7 +5,7 @@ from typing import Protocol
 
 import numpy as np
 
-from taxotopic._linalg.rows import Csr
+from taxotopic._linalg.sparse import Csr
 from taxotopic._runtime.arrays import Float32Grid, Float32s
 from taxotopic._runtime.kernels import kernel
 from taxotopic.tagging.features.words import Batch

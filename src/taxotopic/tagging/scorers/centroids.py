@@ -6,9 +6,8 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from taxotopic._linalg.rows import Csr, pair_products
-from taxotopic._linalg.sparse import rows_of
-from taxotopic._linalg.svd import product
+from taxotopic._linalg.dense import pair_products, product
+from taxotopic._linalg.sparse import Csr, rows_of
 from taxotopic._runtime.workers import Workers
 from taxotopic.tagging.settings import Settings
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from taxotopic._linalg.rows import Csr
+from taxotopic._linalg.sparse import Csr
 from taxotopic._runtime.arrays import Float32Grid, Float32s, Int32s
 from taxotopic._runtime.kernels import inlined, kernel
 

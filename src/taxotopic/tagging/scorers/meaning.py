@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from taxotopic._linalg.svd import unit
+from taxotopic._linalg.dense import unit
 from taxotopic._runtime.workers import Workers
 from taxotopic.tagging.features.names import catch_alls
 from taxotopic.tagging.features.words import Features

@@ -6,8 +6,9 @@ They have a say only while fitting, since a model holds no document's vector.
 import numpy as np
 from scipy.sparse import csr_array
 
-from taxotopic._linalg.rows import best_in_grid, members_of
-from taxotopic._linalg.svd import cluster
+from taxotopic._linalg.dense import cluster
+from taxotopic._linalg.sparse import members_of
+from taxotopic._linalg.topk import best_in_grid
 from taxotopic._runtime.workers import Workers
 
 _NEIGHBOURS = 10

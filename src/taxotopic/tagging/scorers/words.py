@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from taxotopic._linalg.rows import Csr
-from taxotopic._linalg.sparse import rows_of
+from taxotopic._linalg.sparse import Csr, rows_of
 from taxotopic._runtime.arrays import Float32Grid, Float32s
 from taxotopic._runtime.kernels import kernel
 from taxotopic._runtime.workers import Workers

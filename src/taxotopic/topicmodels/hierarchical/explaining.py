@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from taxotopic._linalg.sparse import arrays_of, rows_of
+from taxotopic._linalg.sparse import Csr, rows_of
 from taxotopic.topicmodels.hierarchical.sweeps import number_pairs, sweep
 
 
@@ -76,7 +76,7 @@ def explain(
     in tokens goes from the first of `prior_tokens` to the second over the sweeps (equation 6.1).
     With a fixed background and no sampling, topics that share no example do not affect each other.
     """
-    starts, words, counts = arrays_of(examples)
+    starts, words, counts = Csr.of(examples)
     paths = np.ascontiguousarray(paths, np.int32)
     weights = np.ones(len(paths)) if weights is None else weights.astype(np.float64)
     levels, width = paths.shape[1], examples.shape[1]

@@ -7,7 +7,8 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array
 
-from taxotopic._linalg.sparse import arrays_of, row_shares
+from taxotopic._linalg.sparse import Csr, row_shares
+from taxotopic._linalg.topk import best_in_rows
 from taxotopic._runtime.kernels import allocating_kernel
 from taxotopic.topicmodels.lda.vectors import (
     WIDTH,
@@ -53,6 +54,10 @@ class Topics:
         """p(topic | word), words × topics."""
         return row_shares(self.counts, dtype=np.float64)
 
+    @cached_property
+    def _word_counts(self) -> Csr:
+        return Csr.of(self.counts)
+
     def expected_counts(self, documents: csr_array) -> np.ndarray:
         """How many of each document's tokens each topic explains. A row depends on its document alone."""
         width = padded(self.size)
@@ -61,8 +66,7 @@ class Topics:
         longest = int(np.diff(documents.indptr).max(initial=0))
         scratch = aligned_zeros(2 * longest * width, np.float32).reshape(2, longest, width)
         expected = aligned_zeros(documents.shape[0] * width, np.float32).reshape(-1, width)
-        counts = arrays_of(documents, np.int32), arrays_of(self.counts, np.int32)
-        _infer(*counts, by_topic, np.float32(self.beta), scratch, expected)
+        _infer(Csr.of(documents), self._word_counts, by_topic, np.float32(self.beta), scratch, expected)
         return np.maximum(expected[:, : self.size], 0)
 
     def mixtures(self, documents: csr_array) -> np.ndarray:
@@ -79,15 +83,14 @@ class Topics:
 
     def top_words(self, count: int) -> list[np.ndarray]:
         """Each topic's commonest words, commonest first."""
-        by_topic = self.counts.tocsc()
-        spans = map(slice, by_topic.indptr[:-1], by_topic.indptr[1:])
-        return [by_topic.indices[at][np.argsort(-by_topic.data[at], kind="stable")[:count]] for at in spans]
+        best = best_in_rows(self.counts.T, count)
+        return np.split(best.indices, best.indptr[1:-1])
 
 
 @allocating_kernel
 def _infer(
-    documents: tuple[np.ndarray, ...],
-    word_counts: tuple[np.ndarray, ...],
+    documents: Csr,
+    word_counts: Csr,
     by_topic: np.ndarray,
     beta: np.float32,
     scratch: np.ndarray,
