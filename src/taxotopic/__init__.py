@@ -7,11 +7,11 @@ from taxotopic._runtime import forks  # noqa: F401  It notes which process impor
 from taxotopic.errors import InputError, TaxotopicError
 
 if TYPE_CHECKING:
-    from taxotopic.api.corpora import Corpus, index
     from taxotopic.api.encoders import encoder
     from taxotopic.api.estimator import TaxonomyClassifier
     from taxotopic.api.evaluation import evaluate
     from taxotopic.api.fitting import fit
+    from taxotopic.api.indexing import Corpus, index
     from taxotopic.api.lda import LDA, lda
     from taxotopic.api.models import Model, load
     from taxotopic.api.profiles import topics
@@ -41,8 +41,8 @@ _HOMES: dict[str, str] = {
     "Taxonomy": "taxonomies",
     "evaluate": "api.evaluation",
     "taxonomy": "api.taxonomies",
-    "Corpus": "api.corpora",
-    "index": "api.corpora",
+    "Corpus": "api.indexing",
+    "index": "api.indexing",
     "LDA": "api.lda",
     "lda": "api.lda",
     "Ads": "api.short_texts",

@@ -2,7 +2,7 @@ import logging
 
 import pytest
 
-from taxotopic.api.corpora import stream, with_analyser
+from taxotopic.api.corpora import open_documents
 
 GERMAN = [
     "Die Fähre fährt wegen des Sturms heute nicht auf die Insel",
@@ -25,13 +25,13 @@ ENGLISH = ["The ferry will not sail to the island today because of the storm"]
     ],
 )
 def test_the_language_is_the_given_one_or_the_clear_one_or_english(texts, language, found):
-    assert with_analyser(texts, language, {})[1].language == found
+    assert open_documents(texts, language, {}).analyser.language == found
 
 
 def test_other_languages_are_reported_and_an_iterator_loses_no_text(caplog, monkeypatch):
     monkeypatch.setattr("taxotopic.corpus.collection.SHARD_DOCUMENTS", 8)
     texts = (GERMAN + ENGLISH) * 3
     with caplog.at_level(logging.INFO, "taxotopic"):
-        docs, analyser = with_analyser(iter(texts), None, {})
+        opened = open_documents(iter(texts), None, {})
     assert "Language: de, with 25% of texts in others (en)." in caplog.text
-    assert [text for shard in stream(docs, analyser, {}) for text in shard.text_column] == texts
+    assert [text for shard in opened.shards for text in shard.text_column] == texts

@@ -18,6 +18,7 @@ from hypothesis import strategies as st
 from taxotopic import InputError
 from taxotopic.io import Reading, delimited, documents, files, read_documents, sources
 from taxotopic.io.limits import LIMITS
+from taxotopic.io.paths import split_references
 
 ROWS = [("007", 'Café, "new"'), ("b", ""), ("c", "two\nlines")]
 TABLE = pl.DataFrame(ROWS, ["ID", "Text"], orient="row")
@@ -94,6 +95,23 @@ def test_strings_are_paths_only_if_all_are_files(tmp_path):
     assert rows([path, "b"]) == [("1", path), ("2", "b")]
     with pytest.raises(InputError, match="wrap it in a list"):
         rows("Late goal wins " * 100)
+
+
+def test_a_text_that_no_path_could_be_is_a_text():
+    for text in ["~nobody-at-all", "~a\0b", "long " * 500, ""]:
+        assert rows([text]) == [("1", text)]
+
+
+def test_references_are_names_or_one_list_of_texts(tmp_path):
+    def split(given):
+        return split_references(given, lambda name: name.startswith("wikipedia:"))
+
+    file, folder = str(saved(tmp_path, "text\na\n")), str(tmp_path)
+    for names in ([file, folder, "wikipedia:en"], [file, "mistyped.csv"], [tmp_path / "absent"]):
+        assert split(names) == names
+    for texts in (["Late goal", folder], ["wikipedia: a free encyclopedia", "Rain"]):
+        assert split(texts) == [texts]
+    assert (split(None), split("absent.csv")) == ([], ["absent.csv"])
 
 
 def test_a_workbook_with_a_cover_sheet_and_a_title(tmp_path):

@@ -7,7 +7,7 @@ from taxotopic._runtime.arrays import Float32s
 from taxotopic._runtime.kernels import inlined, kernel
 
 
-def inverse_frequencies(frequencies: np.ndarray, documents: int) -> np.ndarray:
+def inverse_frequencies(frequencies: np.ndarray | int, documents: int) -> np.ndarray:
     """idf = ln((documents + 1) / (frequency + 0.5)). This is Lucene's, and is always above zero."""
     return np.log((documents + 1) / (frequencies + 0.5))
 

@@ -11,11 +11,12 @@ from scipy.sparse import csr_array
 from taxotopic._runtime import storage
 from taxotopic._runtime.forks import check_not_forked
 from taxotopic._runtime.workers import Workers
-from taxotopic.api.corpora import Documents, ReadingOptions, collect, stream, with_analyser
+from taxotopic.api.corpora import Documents, ReadingOptions, open_documents, stream
 from taxotopic.api.models import Model
 from taxotopic.corpus import Collection, Shard, cut_shards
 from taxotopic.errors import InputError, check_choice, check_count, log
 from taxotopic.io import read_table
+from taxotopic.io.paths import split_references
 from taxotopic.models.faults import NO_SUPPORT
 from taxotopic.models.fitted import METHODS, Fitted
 from taxotopic.models.fitting import fit_model
@@ -59,14 +60,15 @@ def fit(
     check_not_forked()
     check_choice("method", method, METHODS)
     check_count("seed", seed, least=0)
-    references = _listed(reference)
+    references = split_references(reference, is_service)
     if docs is None and examples is None and not references:
         raise InputError("There is nothing to learn from. Give documents, or --reference, or --examples.")
     if encoder is not None and str(encoder).lower() != "none" and method == "thesis":
         raise InputError("The thesis's method uses no encoder. Leave out --encoder or --method.")
     if output is not None:
         storage.check_target(output, "model")
-    (docs, analyser), encoding = with_analyser(docs, language, reading), reading.get("encoding")
+    opened = open_documents([] if docs is None else docs, language, reading)
+    analyser, encoding = opened.analyser, reading.get("encoding")
     tree = Tree(Taxonomy.read(taxonomy, language=analyser.language, encoding=encoding))
     labelled = None if examples is None else _read_examples(examples, tree, analyser, encoding)
     # Kept in memory, the vectors spare a later `classify` of the same texts from encoding them again.
@@ -75,7 +77,7 @@ def fit(
     corpora = [source for source in references if not (isinstance(source, str) and is_service(source))]
     with Workers(threads, cluster, quiet) as workers:
         sources = Sources(
-            documents=None if docs is None else collect(docs, analyser.language, reading, workers),
+            documents=None if docs is None else opened.collect(workers),
             references=[_passages(source, analyser, encoding, workers) for source in corpora],
             found=[found for name in services if (found := _fetch(name, tree, analyser, workers))],
             examples=labelled,
@@ -100,23 +102,6 @@ def fit(
     part = None if output is None else save(fitted, output)
     _summarise(fitted, len(sources.documents or ()))
     return Model(Handle(fitted, part, cache=vectors if fitted.encoder else None))
-
-
-def _listed(reference: Any) -> list[Any]:
-    """A list of services and paths is several sources; a list of texts is one."""
-    if reference is None:
-        return []
-    is_several = isinstance(reference, list | tuple) and all(
-        not isinstance(source, str) or is_service(source) or os.path.exists(source)  # noqa: PTH110 (it may be a text)
-        for source in reference
-    )
-    if isinstance(reference, list | tuple) and not is_several:
-        # Beside a real source, a mistyped path must be refused, not read as a text.
-        is_several = any(
-            isinstance(source, str) and " " not in source and (is_service(source) or os.path.isfile(source))  # noqa: PTH113
-            for source in reference
-        )
-    return list(reference) if is_several else [reference]
 
 
 def _passages(source: Any, analyser: Analyser, encoding: str | None, workers: Workers) -> Collection:

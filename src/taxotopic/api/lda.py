@@ -11,7 +11,7 @@ from scipy.sparse import csr_array, vstack
 
 from taxotopic._runtime import storage
 from taxotopic._runtime.workers import Workers
-from taxotopic.api.corpora import Corpus, Documents, ReadingOptions, collect, stream
+from taxotopic.api.corpora import Documents, ReadingOptions, collect, stream
 from taxotopic.corpus import Shard
 from taxotopic.errors import InputError, check_count
 from taxotopic.topicmodels.lda import quality, training
@@ -83,7 +83,7 @@ class LDA:
         self._options()
         if not training.is_matrix(docs):  # Texts may come from an iterator, which can be read only once.
             with Workers(self.threads, quiet=self.quiet) as workers:
-                docs = Corpus(collect(docs, self.language, reading, workers))
+                docs = collect(docs, self.language, reading, workers)
         return self.fit(docs).transform(docs)
 
     def mixtures(self, shard: Shard, least: float = 0.01) -> csr_array:

@@ -116,7 +116,7 @@ def chart(
         made = charts.size_chart(_chosen_topics(source, names, _BARS))
     else:
         from taxotopic.api.applying import handle_of
-        from taxotopic.api.corpora import Corpus
+        from taxotopic.api.indexing import Corpus
 
         ids = _chosen_topics(source, names, _LINES)["topic"].to_list()
         language = handle_of(source).fitted.analyser.language

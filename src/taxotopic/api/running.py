@@ -10,7 +10,7 @@ from typing import Any, Unpack
 from taxotopic._runtime import storage
 from taxotopic._runtime.workers import Workers
 from taxotopic.api.applying import handle_of
-from taxotopic.api.corpora import Corpus, Documents, ReadingOptions, collect, with_analyser
+from taxotopic.api.corpora import Documents, ReadingOptions, open_documents
 from taxotopic.api.fitting import fit
 from taxotopic.api.models import Model
 from taxotopic.api.reports import period_for, write_report
@@ -56,10 +56,10 @@ def run(
     storage.check_target(folder / "model", "model")
     for name in _FILES:
         check_replaceable(folder / name)
-    docs, analyser = with_analyser(docs, language, reading, dates=True)
-    tree = Taxonomy.read(taxonomy, language=analyser.language, encoding=reading.get("encoding"))
+    opened = open_documents(docs, language, reading, dates=True)
+    tree = Taxonomy.read(taxonomy, language=opened.analyser.language, encoding=reading.get("encoding"))
     with Workers(threads, cluster, quiet) as workers, _staging(folder) as stage:
-        collection = collect(docs, analyser.language, reading, workers, dates=True, near=stage)
+        collection = opened.collect(workers, near=stage)
         sources = {
             "examples": examples,
             "reference": reference,
@@ -69,9 +69,7 @@ def run(
             "encoding": reading.get("encoding"),
         }
         running: dict[str, Any] = {"seed": seed, "threads": threads, "cluster": cluster, "quiet": quiet}
-        model = fit(
-            tree, Corpus(collection), output=stage / "model" if cluster else None, **(sources | running)
-        )
+        model = fit(tree, opened, output=stage / "model" if cluster else None, **(sources | running))
         findings, trends = survey(
             handle_of(model, threads=threads),
             collection,

@@ -10,11 +10,11 @@ import polars as pl
 
 from taxotopic._runtime.storage import PathLike
 from taxotopic._runtime.workers import Workers
-from taxotopic.api.corpora import Corpus, Documents, ReadingOptions, collect
+from taxotopic.api.corpora import Documents, ReadingOptions, collect
 from taxotopic.api.delivery import check_destination, deliver
 from taxotopic.errors import InputError
 from taxotopic.io import check_replaceable, read_queries
-from taxotopic.retrieval.feedback import Request, answer
+from taxotopic.retrieval.feedback import Request, Searcher, answer
 from taxotopic.retrieval.trec import write_run
 
 
@@ -56,7 +56,8 @@ def search(
     with Workers(threads, cluster, quiet) as workers:
         # A cluster's workers must reach the shards of an input too large for memory.
         collection = collect(docs, language, reading, workers, near=Path.cwd() if cluster else None)
-        searcher = (docs if isinstance(docs, Corpus) else Corpus(collection))._searcher
+        kept = getattr(docs, "_searcher", None)  # A Corpus keeps one between searches.
+        searcher = kept if isinstance(kept, Searcher) else Searcher(collection)
         batches = answer(searcher, asked, request, workers)
         if run is None:
             return deliver(batches, output)

@@ -119,6 +119,13 @@ class Collection:
         storage.commit(folder, "corpus", settings, [shard.part.folder.name for shard in stored])
         return cls(earlier.analyser, stored)
 
+    def check_language(self, language: str | None) -> None:
+        if language is not None and Analyser.of(language) != self.analyser:
+            raise InputError(
+                f"The corpus was indexed as {self.analyser.language!r}, but this needs {language!r}. "
+                f"Index the documents again with --language {language}."
+            )
+
     def check_words(self) -> None:
         """Refuse a corpus that has nothing to work with."""
         if not self.shards:

@@ -20,6 +20,7 @@ from taxotopic.io.files import File, find_file, naming, quoted, too_long
 from taxotopic.io.ids import UniqueIds
 from taxotopic.io.limits import LIMITS
 from taxotopic.io.ownership import is_result
+from taxotopic.io.paths import are_paths
 from taxotopic.io.sources import format_of, is_table, read_file, read_memory
 from taxotopic.io.subheaders import count_subheaders
 from taxotopic.io.texts import PAGE_SUFFIXES, TEXT_SUFFIXES, list_folder, read_lines, read_texts
@@ -68,8 +69,7 @@ def read_documents(
         if head and isinstance(head[0], Mapping):
             source = [*head, *items]
         else:
-            paths = _leading_paths(head, items)
-            if paths:
+            if are_paths(head, items):
                 return _read(partial(_files, head, reading), reading, dates, first_row)
             return _read_texts(chain(head, items), first_row)
     return _read(lambda _: [_in_memory(_IN_MEMORY, source)], reading, dates, first_row)
@@ -77,18 +77,6 @@ def read_documents(
 
 def _in_memory(name: str, source: Any) -> _Source:
     return _Source(name, lambda columns: [read_memory(source, columns)])
-
-
-def _leading_paths(head: list[Any], items: Iterator[Any]) -> bool:
-    """Whether every item is a path. Those that are looked at move from `items` to `head`."""
-    if head and isinstance(head[0], os.PathLike):
-        head += items
-        return True
-    while head and isinstance(head[-1], str) and len(head[-1]) < 4096 and os.path.isfile(head[-1]):  # noqa: PTH113
-        if not (following := list(islice(items, 1))):
-            return True
-        head += following
-    return False
 
 
 def _read_texts(items: Iterator[Any], row: int) -> Iterator[pl.DataFrame]:

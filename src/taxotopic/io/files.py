@@ -18,6 +18,7 @@ from typing import IO, Any
 from taxotopic._runtime.forks import check_not_forked
 from taxotopic.errors import InputError, log
 from taxotopic.io.limits import LIMITS, MB
+from taxotopic.io.paths import exists, expanded
 
 # A byte-order mark states the encoding of its own file, so it goes before the option, which is for all.
 _MARKS = (
@@ -134,9 +135,9 @@ def find_file(source: str | os.PathLike[str], encoding: str | None, stack: ExitS
     """The file at `source`. Standard input and pipes are copied to a file that lasts as long as `stack`."""
     check_not_forked()
     name = os.fspath(source)
-    path = Path(os.path.expanduser(name))  # noqa: PTH111  Path.expanduser raises on "~text".
+    path = expanded(name)
     if name != "-":
-        if not name or not os.path.exists(path):  # noqa: PTH110  Path.exists raises on a long text.
+        if not exists(name):
             hint = " To pass a text itself, wrap it in a list." if isinstance(source, str) else ""
             raise InputError(f"There is no file or folder {quoted(name, 200)}. Check the path.{hint}")
         if path.is_file() or path.is_dir():

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import polars as pl
@@ -15,6 +14,7 @@ from taxotopic._runtime.storage import model_folder, read_manifest
 from taxotopic.errors import InputError, log
 from taxotopic.io.columns import Columns, Header, MissingColumnError, Places
 from taxotopic.io.files import File, find_file, naming, quoted
+from taxotopic.io.paths import expanded, is_folder
 from taxotopic.io.records import parse_json
 from taxotopic.io.small import cleaned, read_whole
 from taxotopic.io.sources import format_of, is_table, read_memory
@@ -37,8 +37,8 @@ from taxotopic.taxonomies.readers.tabular import read_rows
 
 def saved_taxonomy(source: Any) -> dict[str, list[Any]] | None:
     """The taxonomy of the model in the folder `source`; None if `source` is no folder."""
-    if isinstance(source, str | os.PathLike) and os.path.isdir(folder := os.path.expanduser(source)):  # noqa: PTH111, PTH112 (it may be a long text)
-        return read_manifest(model_folder(Path(folder)), "model")[0]["taxonomy"]
+    if isinstance(source, str | os.PathLike) and is_folder(source):
+        return read_manifest(model_folder(expanded(source)), "model")[0]["taxonomy"]
     return None
 
 
