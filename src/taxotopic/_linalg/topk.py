@@ -81,7 +81,7 @@ def key_of(bits: Any, column: Any) -> np.uint64:
 
 
 @kernel
-def keep_best(keys: Uint64s, count: np.uint64, top: int) -> np.uint64:
+def keep_best(keys: np.ndarray, count: np.uint64, top: int) -> np.uint64:
     """Move the `top` largest of `count` distinct keys to the front, and return the least of them.
 
     This is quickselect without a branch on the keys, which the processor could not predict.

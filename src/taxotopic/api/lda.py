@@ -64,12 +64,12 @@ class LDA:
         earlier = self.model if resume else None
         with Workers(self.threads, quiet=self.quiet) as workers:
             if training.is_matrix(docs):
-                material = training.Material(training.checked_counts(docs))
+                data = training.TrainingData(training.checked_counts(docs))
             else:
-                material = training.Material.of(
+                data = training.TrainingData.of(
                     collect(docs, self.language, reading, workers), options, workers
                 )
-            self.model_ = training.train(material, options, earlier, workers)
+            self.model_ = training.train(data, options, earlier, workers)
         return self
 
     def transform(self, docs: Documents, **reading: Unpack[ReadingOptions]) -> np.ndarray:

@@ -16,7 +16,7 @@ from taxotopic.corpus import Collection, Shard
 from taxotopic.io import write_table
 from taxotopic.models.saving import Handle
 from taxotopic.reporting.findings import Findings
-from taxotopic.reporting.survey import Survey, guided_findings, survey_tags
+from taxotopic.reporting.survey import Survey, survey_tags, tagging_findings
 from taxotopic.trends.candidates import likely_candidates
 from taxotopic.trends.refitting import Refitter
 from taxotopic.trends.results import Trends
@@ -55,7 +55,7 @@ def survey(
             for _ in workers.progress(batches(), "Reading", len(collection), lambda done: len(done[0])):
                 pass
         trends = tracker.trends(every, workers) if every else None
-    return guided_findings(handle.fitted, surveys[0], trends, workers), trends
+    return tagging_findings(handle.fitted, surveys[0], trends, workers), trends
 
 
 def _see(handle: Handle, every: str | None, shard: Shard) -> _Seen:

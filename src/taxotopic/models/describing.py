@@ -18,8 +18,8 @@ from taxotopic.tagging.tree import Tree
 from taxotopic.topicmodels.hierarchical import MixtureSettings, explain
 
 SHOWN_WORDS = 20
-_MOST_EXAMPLES = 200  # For one topic's words,
-_MOST_ENTRIES = 1_000_000  # and for all topics' together, in distinct words of examples.
+_MOST_EXAMPLES = 200  # Documents that one topic's words come from.
+_MOST_ENTRIES = 1_000_000  # (document, word) pairs, for all topics together.
 
 
 def explained_words(

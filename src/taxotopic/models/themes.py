@@ -26,30 +26,30 @@ class Theme(TypedDict):
 
 def find_themes(shard: Shard, rows: np.ndarray, total: float, workers: Workers) -> list[Theme]:
     """Cluster the `rows` of a shard, which stand for `total` untagged documents. Largest first."""
-    pile = select(shard, rows[:: max(1, -(-len(rows) // MOST_DOCUMENTS))])
-    vocabulary = Vocabulary.of(pile, least_documents=3, most_terms=10_000)
-    counts = vocabulary.counts(pile)
+    sample = select(shard, rows[:: max(1, -(-len(rows) // MOST_DOCUMENTS))])
+    vocabulary = Vocabulary.of(sample, least_documents=3, most_terms=10_000)
+    counts = vocabulary.counts(sample)
     count = min(_MOST_THEMES, int(np.sqrt(np.count_nonzero(np.diff(counts.indptr)) / _LEAST_SIZE)))
     if count < 1:
         return []
-    weights = tfidf(Csr.of(counts), inverse_frequencies(np.bincount(counts.indices), len(pile)))
+    weights = tfidf(Csr.of(counts), inverse_frequencies(np.bincount(counts.indices), len(sample)))
     points = LatentSpace.learn(weights, len(vocabulary), _DIMENSIONS, 0, workers).place(weights)
     known = np.flatnonzero(np.diff(counts.indptr))
     themes = cluster(points[known], count, 0)
-    centres = unit(csr_array((np.ones(len(known)), (themes, known)), shape=(count, len(pile))) @ points)
+    centres = unit(csr_array((np.ones(len(known)), (themes, known)), shape=(count, len(sample))) @ points)
     closeness = np.einsum("ij,ij->i", points[known], centres[themes]).clip(min=1e-3)
-    members = csr_array((closeness, (themes, known)), shape=(count, len(pile)))
-    # Mixed with an even spread, so that a pile with a single theme still stands out from it.
+    members = csr_array((closeness, (themes, known)), shape=(count, len(sample)))
+    # Mixed with an even spread, so that a sample with a single theme still stands out from it.
     background = 0.7 * counts.sum(axis=0) / counts.sum() + 0.3 / max(len(vocabulary), 5000)
     tokens = explained_words(counts, members, np.arange(count)[:, None], background)
     shown = csr_array(members.multiply(row_shares(tokens) @ counts.sign().T))
     words, typical = (
         word_lists(tokens, background, vocabulary.words, _WORDS),
-        typical_documents(shown, pile),
+        typical_documents(shown, sample),
     )
     sizes = np.bincount(themes, minlength=count)
     return [
-        Theme(documents=round(sizes[theme] * total / len(pile)), words=words[theme], typical=typical[theme])
+        Theme(documents=round(sizes[theme] * total / len(sample)), words=words[theme], typical=typical[theme])
         for theme in np.argsort(-sizes, kind="stable").tolist()
         if sizes[theme] >= _LEAST_SIZE and words[theme]
     ]

@@ -17,10 +17,10 @@ class Findings:
     """`topics` has `topic title parent description documents words warning`, with parents before children.
 
     A topic's number is its row, and its `documents` include its descendants'. `typical` is as in a `Survey`.
-    `days` counts the dated documents, as `period total`. `is_guided` is false for an LDA model.
+    `days` counts the dated documents, as `period total`. `has_taxonomy` is false for an LDA model.
     """
 
-    is_guided: bool
+    has_taxonomy: bool
     analyser: Analyser
     topics: pl.DataFrame
     typical: pl.DataFrame

@@ -39,7 +39,11 @@ def render_page(findings: Findings, title: str | None) -> bytes:
         "script": script,
         "script_hash": b64encode(sha256(script.encode()).digest()).decode(),
     }
-    data: dict[str, Any] = {"read": findings.read, "isGuided": findings.is_guided, **pack_topics(findings)}
+    data: dict[str, Any] = {
+        "read": findings.read,
+        "hasTaxonomy": findings.has_taxonomy,
+        **pack_topics(findings),
+    }
     if timeline:
         data |= pack_timeline(timeline, bursts)
         room = PAGE.most_bytes - len(template.render(parts, data=encode(data)).encode())

@@ -23,8 +23,8 @@ _DAYS = pl.Schema({"period": pl.Date, "total": pl.Int64})
 class Survey:
     """`sizes` counts each topic's own documents, and `days` the dated ones, as `period total`.
 
-    `typical` has `number merit evidence id date text headline`, each topic's best first. `pile` has the
-    `text` of the untagged documents that drew the lowest `lot`, so that merged piles are uniform samples.
+    `typical` has `number merit evidence id date text headline`, each topic's best first. `untagged_sample`
+    has the `text` of the untagged documents with the lowest `random_key`, so it stays uniform when merged.
     """
 
     read: int
@@ -32,7 +32,7 @@ class Survey:
     sizes: np.ndarray
     days: pl.DataFrame
     typical: pl.DataFrame
-    pile: pl.DataFrame
+    untagged_sample: pl.DataFrame
 
     def __add__(self, other: "Survey") -> "Survey":
         return Survey(
@@ -41,7 +41,9 @@ class Survey:
             self.sizes + other.sizes,
             pl.concat([self.days, other.days]).group_by("period").sum().sort("period"),
             _distinct_best(pl.concat([self.typical, other.typical]), _wanted(len(self.sizes))),
-            pl.concat([self.pile, other.pile]).sort("lot", maintain_order=True).head(MOST_DOCUMENTS),
+            pl.concat([self.untagged_sample, other.untagged_sample])
+            .sort("random_key", maintain_order=True)
+            .head(MOST_DOCUMENTS),
         )
 
 
@@ -57,11 +59,11 @@ def survey_shard(shard: Shard, sizes: np.ndarray, members: pl.DataFrame, untagge
         id=rows["id"], date=dates, text=texts, headline=headlines_of(texts)
     )
     untagged = untagged[lengths[untagged] > 0]
-    lots = np.random.default_rng(len(shard.analysis.tokens)).random(len(untagged))
-    drawn = np.argsort(lots)[:MOST_DOCUMENTS]
-    pile = pl.DataFrame({"lot": lots[drawn], "text": texts_at(shard, untagged[drawn])})
+    random_keys = np.random.default_rng(len(shard.analysis.tokens)).random(len(untagged))
+    drawn = np.argsort(random_keys)[:MOST_DOCUMENTS]
+    sample = pl.DataFrame({"random_key": random_keys[drawn], "text": texts_at(shard, untagged[drawn])})
     empty = int((lengths == 0).sum())
-    return Survey(len(shard), empty, sizes, count_days([shard]), _distinct_best(typical, wanted), pile)
+    return Survey(len(shard), empty, sizes, count_days([shard]), _distinct_best(typical, wanted), sample)
 
 
 def survey_tags(fitted: Fitted, shard: Shard, labels: pl.DataFrame) -> Survey:
@@ -88,7 +90,7 @@ def _favouring_usual(members: pl.DataFrame, words: list[list[str]]) -> pl.DataFr
     return members.with_columns(pl.col("score") + PAGE.usual_bonus * pl.Series(worth[members["row"]]))
 
 
-def guided_findings(fitted: Fitted, survey: Survey, trends: Trends | None, workers: Workers) -> Findings:
+def tagging_findings(fitted: Fitted, survey: Survey, trends: Trends | None, workers: Workers) -> Findings:
     tree = fitted.tree
     topics = pl.DataFrame(
         {
@@ -101,8 +103,10 @@ def guided_findings(fitted: Fitted, survey: Survey, trends: Trends | None, worke
             "warning": pl.Series(fitted.profile["warnings"], dtype=pl.String),
         }
     )
-    untagged, pile = survey.read - int(survey.sizes.sum()), Shard(survey.pile, fitted.analyser)
-    themes = find_themes(pile, np.arange(len(pile)), untagged - survey.empty, workers) if len(pile) else []
+    untagged, sample = survey.read - int(survey.sizes.sum()), Shard(survey.untagged_sample, fitted.analyser)
+    themes = (
+        find_themes(sample, np.arange(len(sample)), untagged - survey.empty, workers) if len(sample) else []
+    )
     timeline = None if trends is None else Timeline.of(trends)
     return Findings(
         True, fitted.analyser, topics, survey.typical, survey.read, untagged, themes, survey.days, timeline

@@ -133,7 +133,7 @@ def _score(
     """Fill `best`. `scores` starts and ends as zeros; `bits` is the same memory, read as integers."""
     top = best.shape[1]
     full = np.uint64(len(candidates) - _BLOCK)
-    width = len(scores) // len(peaks)  # Given the constant, the compiler unrolls and does not vectorise.
+    width = len(scores) // len(peaks)  # This is _BLOCK, but a loop of constant length is not vectorised.
     for query in range(len(best)):
         touched = 0
         for entry in range(query_starts[query], query_starts[query + 1]):
@@ -144,7 +144,7 @@ def _score(
                     scores[np.uint32(documents[place])] += weight * values[place]
 
         floor, count = max(floors[query], COLUMN_MASK), np.uint64(0)
-        if touched < len(scores) // 16 + min(len(scores) // 2, 32 * top):  # Few enough to visit again.
+        if touched < len(scores) // 16 + min(len(scores) // 2, 32 * top):  # Cheaper than a full scan.
             for entry in range(query_starts[query], query_starts[query + 1]):
                 term = query_terms[entry]
                 if term >= 0:

@@ -1,8 +1,8 @@
 """Grouping author records into people, whose number is unknown.
 
-Every record starts as a person. In each round, each person joins the likest other one if they are
-alike enough, and the bar falls from round to round. So sure links, mostly co-authors, build profiles
-first, and weaker evidence is then judged on whole profiles. No table of all pairs is made.
+Every record starts as a person. In each round, each person joins the most similar other one if their
+similarity is above a threshold, which falls from round to round. So sure links, mostly co-authors, build
+profiles first, and weaker evidence is then judged on whole profiles. No table of all pairs is made.
 """
 
 from dataclasses import dataclass, field
@@ -31,30 +31,30 @@ class AuthorSettings:
             "topics": 0.08,
         }
     )
-    """Likeness is the sum of the fields' cosines, with these weights."""
-    first_bar: float = 2.0
-    least_bar: float = 0.047
-    """The last round's bar when there are only titles."""
-    bar_raises: dict[str, float] = field(
+    """Similarity is the sum of the fields' cosines, with these weights."""
+    first_threshold: float = 2.0
+    least_threshold: float = 0.047
+    """The last round's threshold when there are only titles."""
+    threshold_raises: dict[str, float] = field(
         default_factory=lambda: {"coauthors": 0.05, "venue": 0.025, "affiliation": 0.055, "topics": 0.01}
     )
     """What a field adds to it if every record has that field: with more to go on, more is asked."""
     rounds: int = 16
     candidates: int = 8
-    """How many of a person's likest others are considered in a round."""
+    """How many of a person's most similar others are considered in a round."""
     discount: float = 0.4
-    """This share of the likeness of the last of them is put down to chance."""
+    """This × the last candidate's similarity is subtracted, as the part that is due to chance."""
     year_decay: float = 0.03
-    """Likeness shrinks by this much for each year between two people's spans of work."""
+    """Similarity shrinks by this much for each year between two people's spans of work."""
     both_affiliated: float = 0.75
     """Its factor when both have affiliations, so that those that differ count against a pair."""
-    usual_rivals: int = 20
-    rivals_power: float = 0.23
-    """Chance likeness is commoner among more people of a name: it is divided by (people / usual) ** this."""
-    rivals_range: tuple[int, int] = (5, 1_000)
+    usual_namesakes: int = 20
+    namesakes_power: float = 0.23
+    """Similarity is divided by (namesakes / usual) ** this, since more people give more chance matches."""
+    namesakes_range: tuple[int, int] = (5, 1_000)
     """Bounds on that number, so that slight evidence never decides and strong evidence always does."""
     size_power: float = 0.1
-    """A prolific person is the likelier author: it is multiplied by the larger number of records ** this."""
+    """Similarity is multiplied by (the larger number of records) ** this, to favour prolific authors."""
     task_people: int = 2048
 
 
@@ -78,16 +78,16 @@ def find_people(
     spellings = _numbered([name.spelt_out for name in names])
     years = records["year"].to_numpy()
     filled = {name: np.mean(np.diff(matrix.indptr) > 0) for name, matrix in fields.items()}
-    last_bar = settings.least_bar + sum(
-        rise * filled.get(name, 0) for name, rise in settings.bar_raises.items()
+    last_threshold = settings.least_threshold + sum(
+        rise * filled.get(name, 0) for name, rise in settings.threshold_raises.items()
     )
-    bars = np.geomspace(settings.first_bar, last_bar, settings.rounds if fields else 0)
-    for bar in workers.progress(bars, "Grouping"):
+    thresholds = np.geomspace(settings.first_threshold, last_threshold, settings.rounds if fields else 0)
+    for threshold in workers.progress(thresholds, "Grouping"):
         leaders, labels = np.unique(people.leaders(), return_inverse=True)
-        ones, others, likeness = _likest(labels, fields, settings, workers)
-        rivals = _rivals(blocks[leaders], spellings[leaders], [names[row] for row in leaders.tolist()])
-        likeness = likeness * _plausibility(ones, others, labels, rivals, years, fields, settings)
-        order = np.argsort(-likeness, kind="stable")[: np.count_nonzero(likeness > bar)]
+        ones, others, similarity = _most_similar(labels, fields, settings, workers)
+        namesakes = _namesakes(blocks[leaders], spellings[leaders], [names[row] for row in leaders.tolist()])
+        similarity = similarity * _plausibility(ones, others, labels, namesakes, years, fields, settings)
+        order = np.argsort(-similarity, kind="stable")[: np.count_nonzero(similarity > threshold)]
         people.join(leaders[ones[order]].tolist(), leaders[others[order]].tolist())
     return _labels(records["name"], names, people.leaders())
 
@@ -106,7 +106,7 @@ class _People:
     def join(self, ones: list[int], others: list[int]) -> None:
         """Join each of `ones` to the first of its `others` that it may join.
 
-        A pair forms, and others may join those two. Longer chains of likeness would gather
+        A pair forms, and others may join those two. Longer chains of similarity would gather
         strangers, so they wait for the next round's profiles.
         """
         settled: set[int] = set()
@@ -141,10 +141,10 @@ class _People:
         return record
 
 
-def _likest(
+def _most_similar(
     labels: np.ndarray, fields: dict[str, csr_array], settings: AuthorSettings, workers: Workers
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Pairs of a person and one of the likest others, with their likeness."""
+    """Pairs of a person and one of the most similar others, with their similarity."""
     members = csr_array((np.ones(len(labels), np.float32), (labels, np.arange(len(labels)))))
     parts = []
     for name, matrix in fields.items():
@@ -167,7 +167,7 @@ def _likest(
     return ones, others, hits.scores[distinct] - settings.discount * (chance[ones] + chance[others]) / 2
 
 
-def _rivals(blocks: np.ndarray, spellings: np.ndarray, names: list[Name]) -> np.ndarray:
+def _namesakes(blocks: np.ndarray, spellings: np.ndarray, names: list[Name]) -> np.ndarray:
     """How many people bear each one's name. Initials could stand for any name of their block."""
     is_full = np.array([bool(name.spelt_out) for name in names])
     return np.where(is_full, np.bincount(spellings)[spellings], np.bincount(blocks)[blocks])
@@ -177,19 +177,22 @@ def _plausibility(
     ones: np.ndarray,
     others: np.ndarray,
     labels: np.ndarray,
-    rivals: np.ndarray,
+    namesakes: np.ndarray,
     years: np.ndarray,
     fields: dict[str, csr_array],
     settings: AuthorSettings,
 ) -> np.ndarray:
-    """The factor by which all that is not a shared feature changes each pair's likeness."""
+    """The factor by which all that is not a shared feature changes each pair's similarity."""
     sizes = np.bincount(labels)
     first, last = np.full((2, len(sizes)), np.nan)
     np.fmin.at(first, labels, years)
     np.fmax.at(last, labels, years)
     gaps = np.fmax(np.maximum(first[ones] - last[others], first[others] - last[ones]), 0)
-    crowds = np.maximum(rivals[ones], rivals[others]).clip(*settings.rivals_range) / settings.usual_rivals
-    factors = np.exp(-settings.year_decay * gaps) / crowds**settings.rivals_power
+    crowds = (
+        np.maximum(namesakes[ones], namesakes[others]).clip(*settings.namesakes_range)
+        / settings.usual_namesakes
+    )
+    factors = np.exp(-settings.year_decay * gaps) / crowds**settings.namesakes_power
     if "affiliation" in fields:
         affiliated = np.bincount(labels, np.diff(fields["affiliation"].indptr)) > 0
         factors[affiliated[ones] & affiliated[others]] *= settings.both_affiliated

@@ -7,9 +7,9 @@ EVENTS = pl.Schema(
     {"topic": pl.String, "title": pl.String, "start": pl.Date, "peak": pl.Date, "decline": pl.Date}
     | {"share": pl.Float64, "usual": pl.Float64, "documents": pl.Float64, "rising": pl.String}
 )
-_EDGE = 0.15  # A burst lasts while the share is this far from the usual one towards the peak's.
+_EDGE = 0.15  # A burst lasts while share ≥ usual + this × (peak − usual).
 _LEAST_RATIO = 1.5
-_LEAST_SURPRISE = 4.0  # In nats, beyond what the best of that many periods shows by chance.
+_LEAST_SURPRISE = 4.0  # A peak's log likelihood ratio must exceed this + ln(periods), which chance gives.
 
 
 def find_events(table: pl.DataFrame) -> pl.DataFrame:

@@ -26,7 +26,7 @@ from taxotopic.trends.sizes import refit_chances
 _CELLS = pl.Schema({"cell": pl.Int64, "words": pl.String, "rising": pl.String})
 # News names its own date, which says nothing new. "March" and "May" are also other words.
 _DATES = sorted({*calendar.day_name, *calendar.month_name} - {"March", "May"})
-_LEAST_TOKENS = 1.2  # More than one occurrence's worth, or a word says nothing about the period.
+_LEAST_TOKENS = 1.2  # Above one, since a single use of a word says nothing about the period.
 
 
 @dataclass(frozen=True)
@@ -150,7 +150,11 @@ class Refitter:
     def _lists(
         self, tokens: csr_array, cells: np.ndarray, background: np.ndarray, words: list[str]
     ) -> pl.DataFrame:
-        """A cell's words stand out from the background; its rising words also from the topic's usual ones."""
+        """Each cell's words, ranked by count × ln(share / (4 × background share)).
+
+        So a word needs four times its share of the corpus to be listed. For rising words, the topic's
+        usual share is added to the divisor.
+        """
         totals, entries = tokens.sum(axis=1), tokens.tocoo()
         kept = entries.data >= _LEAST_TOKENS
         row, word, amount = entries.row[kept], entries.col[kept], entries.data[kept]

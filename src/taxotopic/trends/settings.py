@@ -6,7 +6,9 @@ from dataclasses import dataclass
 @dataclass(frozen=True)
 class TrackingSettings:
     candidates: int = 5  # Topics kept for each document between the two passes.
-    prior_documents: float = 0.5  # Title matches added to a period's and to the usual, to steady their ratio.
+    prior_documents: float = (
+        0.5  # Added to a period's observed and expected title matches, to steady their ratio.
+    )
     # A period's words come from this many of a topic's documents, cut to this many characters.
     examples: int = 60
     example_length: int = 1500

@@ -8,10 +8,11 @@ from taxotopic.trends.settings import TRACKING
 def refit_chances(
     periods: np.ndarray, topics: np.ndarray, chances: np.ndarray, titled: np.ndarray, usual_rates: np.ndarray
 ) -> np.ndarray:
-    """Each document's `chances` for its `topics`, with the odds scaled by how busy each is in its period.
+    """Each document's `chances` for its `topics`, with each topic's odds scaled for its period.
 
-    That is judged by the other documents that have the topic's title (`titled`), against the
-    `usual_rates` of the fit. Unlike the classifier's own guesses, those cannot feed on themselves.
+    factor = (observed + prior) / (expected + prior). `observed` counts the period's other documents that
+    have the topic and its title (`titled`), and `expected` is that count at the fit's `usual_rates`.
+    Counting all tags instead would let the tagger's errors reinforce themselves.
     """
     _, period_of, sizes = np.unique(periods, return_inverse=True, return_counts=True)
     _, cells = np.unique(period_of[:, None] * (len(usual_rates) + 1) + topics, return_inverse=True)
@@ -22,7 +23,7 @@ def refit_chances(
 
 
 def _scaled(chances: np.ndarray, factors: np.ndarray) -> np.ndarray:
-    """What a row lacks of one is the chance of no topic, whose odds stay."""
+    """Multiply and normalise. 1 − Σ chances is the chance of no topic, whose factor is one."""
     none = (1 - chances.sum(axis=1, keepdims=True)).clip(min=1e-6)
     scaled = chances * factors
     return scaled / (scaled.sum(axis=1, keepdims=True) + none)

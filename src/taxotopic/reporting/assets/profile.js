@@ -63,7 +63,7 @@ function documentsSection(topic, typical) {
       html("p", { class: "minor" }, owner !== topic && [linkTo(owner), " · "], date && `${date} · `, "id ", html("bdi", {}, id)),
     ),
   );
-  const meaning = data.isGuided ? "the evidence for the tag" : "among the topic’s commonest";
+  const meaning = data.hasTaxonomy ? "the evidence for the tag" : "among the topic’s commonest";
   return html(
     "section",
     {},

@@ -75,8 +75,8 @@ def sweep(
     sweep and go out from this one, whose weighted counts are added to `next_pair_mass`.
 
     p(source | word) ∝ share × p(word | source), with p(word | topic) = pair mass / topic mass.
-    As `published`, each token draws one source. Otherwise it is split in expectation, and no
-    occurrence vouches for itself: the example's own part is taken out of each topic, and the private
+    As `published`, each token draws one source. Otherwise it is split in expectation, and
+    leave-one-out: the example's own counts are subtracted from each topic's, and the private
     topic explains only the repeats of a word. `odds` is scratch space, 2 × sources.
     """
     private, common = paths.shape[1], paths.shape[1] + 1

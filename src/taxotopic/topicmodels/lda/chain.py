@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 from taxotopic._runtime.workers import Workers
 from taxotopic.topicmodels.lda.dense import DenseSampler
 from taxotopic.topicmodels.lda.grid import Cell, Grid
-from taxotopic.topicmodels.lda.priors import Tally
+from taxotopic.topicmodels.lda.priors import CountHistogram
 from taxotopic.topicmodels.lda.sparse import SparseSampler
 from taxotopic.topicmodels.lda.vectors import padded
 
@@ -134,8 +134,12 @@ class Chain:
         return by_topic.tocsr()
 
     def _check(self, learn: bool) -> None:
-        documents = Tally.of_documents(self._grid.document_starts, self.assignments(), len(self.alpha))
-        topics = Tally.of_topics(self._sampler.word_counts().data, self._totals, len(self._grid.rows))
+        documents = CountHistogram.of_documents(
+            self._grid.document_starts, self.assignments(), len(self.alpha)
+        )
+        topics = CountHistogram.of_topics(
+            self._sampler.word_counts().data, self._totals, len(self._grid.rows)
+        )
         if learn:
             self.alpha, self.beta = documents.learn(self.alpha), float(topics.learn(np.array([self.beta]))[0])
         whole = documents.log_likelihood(self.alpha) + topics.log_likelihood(np.array([self.beta]))

@@ -18,8 +18,8 @@ LEAST_PRIOR, GREATEST_PRIOR = 1e-5, 100.0
 
 
 @dataclass(frozen=True)
-class Tally:
-    """One side's counts, summarised."""
+class CountHistogram:
+    """Counts by document or by word, reduced to what a Dirichlet prior's likelihood depends on."""
 
     tails: np.ndarray
     """tails[i, c] counts exceed i under the c-th distinct value of the prior."""
@@ -31,7 +31,7 @@ class Tally:
     """The number of groups of each size."""
 
     @classmethod
-    def of_documents(cls, starts: np.ndarray, assignments: np.ndarray, topics: int) -> "Tally":
+    def of_documents(cls, starts: np.ndarray, assignments: np.ndarray, topics: int) -> "CountHistogram":
         """Each topic has its own α."""
         sizes, groups = np.unique(np.diff(starts), return_counts=True)
         tails = np.zeros((sizes[-1], topics), np.int32)
@@ -39,7 +39,7 @@ class Tally:
         return cls(tails[:deepest], 1, sizes, groups)
 
     @classmethod
-    def of_topics(cls, counts: np.ndarray, totals: np.ndarray, words: int) -> "Tally":
+    def of_topics(cls, counts: np.ndarray, totals: np.ndarray, words: int) -> "CountHistogram":
         """All words share one β. `counts` are those of the pairs of a word and a topic."""
         tails = np.bincount(counts)[:0:-1].cumsum()[::-1]
         return cls(tails[:, None], words, totals, np.ones(len(totals)))

@@ -32,7 +32,7 @@ from taxotopic.topicmodels.lda.vectors import (
 _ROW_MARGIN = 6 * WIDTH
 # Topics are summed this many at a time, which reads some of the margin's zeros.
 _GROUPS = 4 * WIDTH
-# A row is patched, not rewritten, if its last and next documents have under a token for this many topics.
+# A row is patched, not rewritten, if (tokens of its last and next documents) × this < topics.
 _SHORT = 12
 
 

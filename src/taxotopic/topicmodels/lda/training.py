@@ -61,7 +61,7 @@ class Options:
 
 
 @dataclass(frozen=True)
-class Material:
+class TrainingData:
     """What a model learns from."""
 
     counts: csr_array
@@ -130,9 +130,9 @@ def checked_counts(matrix: Any) -> csr_array:
     return counts.astype(np.int32)
 
 
-def train(material: Material, options: Options, earlier: TopicModel | None, workers: Workers) -> TopicModel:
-    """Sample from a random start, or from where an `earlier` model of the same material stopped."""
-    counts = material.counts
+def train(data: TrainingData, options: Options, earlier: TopicModel | None, workers: Workers) -> TopicModel:
+    """Sample from a random start, or from where an `earlier` model of the same data stopped."""
+    counts = data.counts
     if not counts.nnz:
         raise InputError("There are no words to learn from: every count is zero.")
     layout = np.array([options.topics, *counts.shape])
@@ -165,4 +165,4 @@ def train(material: Material, options: Options, earlier: TopicModel | None, work
     )
     settings: dict[str, Any] = {"options": asdict(options), "fingerprint": fingerprint}
     settings["likelihoods"] = [*history, *chain.likelihoods]
-    return TopicModel.of(chain, counts, material.lexicon, material.scale, settings)
+    return TopicModel.of(chain, counts, data.lexicon, data.scale, settings)
