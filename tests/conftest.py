@@ -1,5 +1,5 @@
 import os
 
-# No test downloads a model. Those that need an encoder name a tiny one of their own.
+# Only test_docs.py downloads a model. Other tests that need an encoder name a tiny one of their own.
 os.environ["TAXOTOPIC_ENCODER"] = "none"
 os.environ.pop("TAXOTOPIC_CACHE", None)

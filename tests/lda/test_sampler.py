@@ -13,7 +13,7 @@ from taxotopic._runtime.workers import Workers
 from taxotopic.topicmodels.lda.chain import TUNING, Chain
 from taxotopic.topicmodels.lda.grid import Grid
 from taxotopic.topicmodels.lda.inference import Topics
-from taxotopic.topicmodels.lda.priors import Tally
+from taxotopic.topicmodels.lda.priors import CountHistogram
 
 both_samplers = pytest.mark.parametrize(
     "tuning", [TUNING, replace(TUNING, most_dense_topics=0)], ids=["dense", "sparse"]
@@ -136,7 +136,7 @@ def test_the_learnt_alpha_is_the_likeliest():
     random = np.random.default_rng(0)
     counts = random.multinomial(30, random.dirichlet([0.2, 0.5, 1.5], 300))
     topics = np.concatenate([np.repeat(np.arange(3, dtype=np.uint16), row) for row in counts])
-    tally, alpha = Tally.of_documents(np.arange(301) * 30, topics, 3), np.ones(3)
+    tally, alpha = CountHistogram.of_documents(np.arange(301) * 30, topics, 3), np.ones(3)
     for _ in range(20):
         alpha = tally.learn(alpha)
     best = minimize(lambda logs: -log_dirichlet_multinomial(counts, np.exp(logs)), np.zeros(3))
