@@ -15,6 +15,7 @@ import subprocess
 import sys
 import textwrap
 from contextlib import redirect_stderr, redirect_stdout
+from datetime import date
 from pathlib import Path
 from unittest.mock import patch
 
@@ -103,6 +104,10 @@ def cells_agree(column, real, shown, encoded):
         ours, theirs = (set(filter(None, cell.split(LISTS[column]))) for cell in (real, shown))
         longest = max(len(ours), len(theirs))
         return longest - len(ours & theirs) <= max(1, longest // 2)
+    if encoded and column in ("start", "decline") and real and shown:  # A burst may gain or lose a week,
+        return abs(date.fromisoformat(real) - date.fromisoformat(shown)).days <= 7
+    if encoded and column == "documents" and "." in shown:  # and that week's documents.
+        return math.isclose(float(real), float(shown), rel_tol=0.3)
     if column == "documents" and real.isdigit() and shown.isdigit():
         return is_close(real, shown, encoded)
     ours, theirs = FIGURE.split(real), FIGURE.split(shown)
