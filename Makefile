@@ -35,11 +35,12 @@ test-mediawiki:
 test-floors:
 	$(PYTHON) -m venv --clear build/floors
 	build/floors/bin/python -m pip install --quiet --disable-pip-version-check uv
-	build/floors/bin/uv pip install --quiet --python build/floors --resolution lowest-direct -e ".[dev]"
+	build/floors/bin/uv pip install --quiet --python build/floors --resolution lowest-direct -e ".[test]"
 	NUMBA_CACHE_DIR=$(CURDIR)/build/floors/numba build/floors/bin/pytest -q $(TESTS)
 
 # Every check, two at a time. Each half of the tests has its own cache, so that both can compile at once.
-SECOND_HALF := $(addprefix tests/,io taxonomies lda shorttext retrieval feedback)
+# The second half is the shorter, since it waits for the linters.
+SECOND_HALF := $(addprefix tests/,corpus io taxonomies linalg lda shorttext retrieval feedback test_forks.py)
 .PHONY: test test-first lint test-second
 test: .venv/developing
 	$(MAKE) --no-print-directory -j2 test-first lint test-second

@@ -61,7 +61,9 @@ class Timeline:
         if np.count_nonzero(totals) < 2:
             return None
         cells = cells.filter(pl.col("words").is_not_null() | (pl.col("headlines").list.len() > 0))
-        weights = popularity[cells["place"].to_numpy(), cells["number"].to_numpy()] if len(cells) else []
+        # Copies, since SciPy 1.15 cannot index with arrays that Polars owns.
+        places, numbers = (cells[name].to_numpy().copy() for name in ("place", "number"))
+        weights = popularity[places, numbers] if len(cells) else []
         # Rounding the running sum keeps the sum over any span right, however small its parts are.
         tenths = popularity.tocsc(copy=True)
         tenths.data = np.diff(np.rint(np.cumsum(tenths.data * 10.0)), prepend=0).astype(np.int64)
