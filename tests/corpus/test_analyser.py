@@ -14,6 +14,7 @@ from taxotopic import InputError
 from taxotopic.corpus import Shard, merge
 from taxotopic.corpus.sampling import select
 from taxotopic.text import Analyser
+from taxotopic.text.languages import STEMMERS
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=150)
 ENGLISH = Analyser()
@@ -142,3 +143,7 @@ def test_languages_as_users_type_them():
     assert Analyser.of(" DE-at") == Analyser("de")
     with pytest.raises(InputError, match="ISO 639-1"):
         Analyser.of("klingon")
+
+
+def test_every_listed_stemmer_exists():
+    assert set(STEMMERS.values()) <= set(Stemmer.algorithms())
