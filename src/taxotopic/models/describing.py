@@ -6,8 +6,8 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
-from taxotopic._linalg.rows import Csr, best_in_rows
-from taxotopic._linalg.sparse import row_shares, scale_rows
+from taxotopic._linalg.sparse import Csr, row_shares, scale_rows
+from taxotopic._linalg.topk import best_in_rows
 from taxotopic._runtime.workers import Workers
 from taxotopic.corpus import Shard
 from taxotopic.models.wording import TYPICAL_DOCUMENTS, headlines_of, is_telling, without_fragments
@@ -18,8 +18,8 @@ from taxotopic.tagging.tree import Tree
 from taxotopic.topicmodels.hierarchical import MixtureSettings, explain
 
 SHOWN_WORDS = 20
-_MOST_EXAMPLES = 200  # For one topic's words,
-_MOST_ENTRIES = 1_000_000  # and for all topics' together, in distinct words of examples.
+_MOST_EXAMPLES = 200  # Documents that one topic's words come from.
+_MOST_ENTRIES = 1_000_000  # (document, word) pairs, for all topics together.
 
 
 def explained_words(

@@ -9,7 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from taxotopic._linalg.rows import Csr, best_in_grid, pair_products
+from taxotopic._linalg.dense import pair_products
+from taxotopic._linalg.sparse import Csr
+from taxotopic._linalg.topk import best_in_grid
 from taxotopic.tagging.combining import softmax
 from taxotopic.tagging.evidence import mean_votes
 from taxotopic.tagging.features.words import Batch

@@ -12,9 +12,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import coo_array, csr_array
 
-from taxotopic._linalg.rows import Csr, members_of, pair_products, values_at
-from taxotopic._linalg.sparse import scale_rows
-from taxotopic._linalg.svd import cluster, unit
+from taxotopic._linalg.dense import cluster, pair_products, unit
+from taxotopic._linalg.sparse import Csr, members_of, scale_rows, values_at
 from taxotopic.tagging.calibrating import Calibration, Relevance, logistic, nearest_regions
 from taxotopic.tagging.combining import softmax
 from taxotopic.tagging.evidence import mean_votes
