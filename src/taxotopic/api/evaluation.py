@@ -1,7 +1,7 @@
 """Scoring tags, rankings and trends against a gold standard."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import polars as pl
@@ -11,19 +11,22 @@ from taxotopic.errors import InputError, check_choice, check_count, log
 from taxotopic.evaluation.confusions import confusions
 from taxotopic.evaluation.curves import paired_curves, period_length, read_periods
 from taxotopic.evaluation.distances import dtw_distance, euclidean_distance
-from taxotopic.evaluation.f1 import precision_recall_f1, with_ancestors
-from taxotopic.evaluation.inputs import check_filled, name_of, numbers, spelled
+from taxotopic.evaluation.f1 import by_topic, precision_recall_f1, with_ancestors
+from taxotopic.evaluation.inputs import name_of, numbers, spelled
 from taxotopic.evaluation.ranking import USUAL_MEASURES, score_queries
 from taxotopic.evaluation.runs import read_qrels, read_run
 from taxotopic.evaluation.significance import paired_t_test
-from taxotopic.evaluation.tags import LABELS, implied_taxonomy, positions
-from taxotopic.io import check_output, read_table, write_table
+from taxotopic.evaluation.tags import implied_taxonomy, positions
+from taxotopic.io import Reading, check_output, read_table, write_table
 from taxotopic.io.files import naming, quoted
 from taxotopic.io.small import read_columns
+from taxotopic.labels.cells import plain_number
+from taxotopic.labels.reading import TEACHING, TOPIC_COLUMNS, Labels, read_labels
+from taxotopic.labels.votes import tally
 from taxotopic.taxonomies import Taxonomy
 
 _OPTIONS = {
-    "labels": ("taxonomy", "top"),
+    "labels": ("taxonomy", "top", "topics", "docs"),
     "search": ("against", "measure"),
     "trends": ("taxonomy", "date-format"),
 }
@@ -33,6 +36,7 @@ _OPTIONS = {
 class Evaluation:
     measures: pl.DataFrame
     details: pl.DataFrame  # The confusions, each query's values, or each topic's distances.
+    topics: pl.DataFrame | None = None  # Of labels: each topic's precision and recall, with intervals.
 
     def __repr__(self) -> str:
         with pl.Config(tbl_rows=50):
@@ -50,6 +54,8 @@ def evaluate(
     measure: str | Sequence[str] | None = None,
     output: PathLike | None = None,
     details: PathLike | None = None,
+    topics: PathLike | None = None,
+    docs: Any = None,
     language: str | None = None,
     date_format: str | None = None,
     encoding: str | None = None,
@@ -58,11 +64,14 @@ def evaluate(
 
     Labels and trends take their hierarchy from `taxonomy`, which may be a model. Labels are scored at
     each k up to `top`. A search is compared with the run `against`, on each ir-measures `measure`.
+    `topics` is a file for each topic's precision and recall. `docs` finds the ids of gold labels by text.
     """
     check_choice("The kind of result", kind, _OPTIONS)
     given = {
         "taxonomy": taxonomy,
         "top": top,
+        "topics": topics,
+        "docs": docs,
         "against": against,
         "measure": measure,
         "date-format": date_format,
@@ -70,41 +79,37 @@ def evaluate(
     for option, value in given.items():
         if value is not None and option not in _OPTIONS[kind]:
             raise InputError(f"--{option} does not apply to `evaluate {kind}`. Leave it out.")
-    check_output(output)
-    check_output(details)
+    for path in (output, details, topics):
+        check_output(path)
     if taxonomy is not None:
         taxonomy = Taxonomy.read(
             getattr(taxonomy, "taxonomy", taxonomy), language=language, encoding=encoding
         )
     if kind == "labels":
-        result = _labels(found, gold, taxonomy, top, encoding)
+        result = _labels(found, gold, docs, taxonomy, top, encoding)
     elif kind == "search":
         result = _search(found, gold, against, [measure] if isinstance(measure, str) else measure, encoding)
     else:
         result = _trends(found, gold, taxonomy, date_format, encoding)
-    for table, path in ((result.measures, output), (result.details, details)):
-        if path is not None:
+    for table, path in ((result.measures, output), (result.details, details), (result.topics, topics)):
+        if table is not None and path is not None:
             write_table(table, path)
     return result
 
 
 def _labels(
-    found: Any, gold: Any, taxonomy: Taxonomy | None, top: int | None, encoding: str | None
+    found: Any, gold: Any, docs: Any, taxonomy: Taxonomy | None, top: int | None, encoding: str | None
 ) -> Evaluation:
     if top is not None:
         check_count("--top", top)
     tags = read_table(found, required=["id", "topic"], optional=["rank", "title", "path"], encoding=encoding)
-    truth = read_columns(gold, spelled(["topic"], id=["id"], topic=LABELS), encoding)
-    with naming(name_of(gold, "gold")):
-        # Documents with no id column were numbered by row.
-        truth = truth if "id" in truth else truth.with_row_index("id", 1).cast({"id": pl.String})
-        check_filled(truth, "id")
-        judged = truth["id"].unique(maintain_order=True)
+    labels = read_labels(gold, "gold", Reading(encoding=encoding), is_gold=True)
+    taxonomy = taxonomy or implied_taxonomy(tags, labels.rows["topic"])
+    judged, truth = _gold(_identified(labels, docs, tags["id"], taxonomy), taxonomy)
+    with naming(labels.place):
         _check_overlap("documents", judged, tags["id"], "untagged")
-        taxonomy = taxonomy or implied_taxonomy(tags, truth["topic"])
-        # Joins on numbers are faster than on the ids themselves.
-        numbered = pl.col("id").replace_strict(judged, pl.int_range(len(judged), eager=True), default=None)
-        truth = positions(truth.with_columns(numbered), taxonomy).unique()
+    # Joins on numbers are faster than on the ids themselves.
+    numbered = pl.col("id").replace_strict(judged, pl.int_range(len(judged), eager=True), default=None)
     with naming(name_of(found, "results")):
         order = (
             numbers(tags["rank"].fill_null("1")) if "rank" in tags else pl.int_range(len(tags), eager=True)
@@ -127,7 +132,42 @@ def _labels(
     confused = confused.with_columns(
         gold=paths.gather(confused["gold"]), found=paths.gather(confused["found"])
     )
-    return Evaluation(pl.DataFrame(rows), confused)
+    return Evaluation(pl.DataFrame(rows), confused, by_topic(*hierarchical, taxonomy))
+
+
+def _identified(labels: Labels, docs: Any, found: pl.Series, taxonomy: Taxonomy) -> Labels:
+    """The labels that measure, each with an id as the results would have it."""
+    is_numbered, labels = labels.rows["id"].count() == 0, labels.resolved(taxonomy)
+    if labels.rows["for"].eq_missing(TEACHING).all():
+        log.warning(
+            f"{labels.place} was chosen for teaching, not at random, so its figures hold for no corpus."
+        )
+    else:
+        labels = labels.without_teaching()
+    if docs is not None:
+        from taxotopic.api.corpora import Corpus
+        from taxotopic.labels.locating import with_ids
+
+        return with_ids(labels, Corpus.read(docs).collection)
+    if is_numbered and labels.rows["text"].count():
+        log.info(f"{labels.place} has no ids, so its rows are numbered. To go by their texts, give --docs.")
+    ids = labels.rows["row"].cast(pl.String) if is_numbered else labels.rows["id"]
+    if ids.has_nulls():
+        row = labels.rows["row"].filter(ids.is_null())[0]
+        raise InputError(f"{labels.place}: row {row:,} has no id. Fill it in, or remove the row.")
+    ids = ids.zip_with(ids.is_in(found.implode()), pl.Series(map(plain_number, ids), dtype=pl.String))
+    return replace(labels, rows=labels.rows.with_columns(id=ids))
+
+
+def _gold(labels: Labels, taxonomy: Taxonomy) -> tuple[pl.Series, pl.DataFrame]:
+    """The ids of the documents whose topics are all known, and rows of a place in those and a topic."""
+    votes = tally(labels, labels.rows["id"], taxonomy)
+    complete = votes.is_complete.nonzero()[0]
+    if partial := len(votes.firsts) - len(complete):
+        log.warning(f"{labels.place}: {partial:,} documents only have topics ruled out, and are not scored.")
+    documents, topics = (votes.weights[complete] > 0).nonzero()
+    truth = pl.DataFrame({"id": documents, "topic": topics}).cast(pl.Int64)
+    return labels.rows["id"].gather(votes.firsts[complete]), truth
 
 
 def _search(
@@ -162,7 +202,10 @@ def _trends(
         found, required=["period", "topic", "popularity"], optional=["title"], encoding=encoding
     )
     columns = spelled(
-        ["period", "topic"], period=["period", "date"], topic=LABELS, popularity=["popularity", "count"]
+        ["period", "topic"],
+        period=["period", "date"],
+        topic=TOPIC_COLUMNS,
+        popularity=["popularity", "count"],
     )
     truth = read_columns(gold, columns, encoding)
     counted = "popularity" not in truth

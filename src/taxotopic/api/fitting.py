@@ -1,7 +1,6 @@
 """`fit`: a taxonomy and documents in, a model out."""
 
 import os
-from collections.abc import Sequence
 from typing import Any, Unpack
 
 import numpy as np
@@ -12,10 +11,12 @@ from taxotopic._runtime import storage
 from taxotopic._runtime.forks import check_not_forked
 from taxotopic._runtime.workers import Workers
 from taxotopic.api.corpora import Documents, ReadingOptions, collect, stream, with_analyser
+from taxotopic.api.examples import examples_from
 from taxotopic.api.models import Model
 from taxotopic.corpus import Collection, Shard, cut_shards
 from taxotopic.errors import InputError, check_choice, check_count, log
-from taxotopic.io import read_table
+from taxotopic.io import Reading
+from taxotopic.labels.reading import read_labels
 from taxotopic.models.faults import NO_SUPPORT
 from taxotopic.models.fitted import METHODS, Fitted
 from taxotopic.models.fitting import fit_model
@@ -27,8 +28,6 @@ from taxotopic.tagging.tree import Tree
 from taxotopic.taxonomies import Taxonomy
 from taxotopic.text import Analyser
 from taxotopic.text.encoder import VectorCache, choose_cache, choose_encoder
-
-MOST_EXAMPLES = 200_000
 
 
 def fit(
@@ -51,10 +50,10 @@ def fit(
 ) -> Model:
     """Learn each topic of a taxonomy from unlabelled documents, and save the model to `output` if given.
 
-    `examples` is a table of `text` and `topic`, or such pairs. `reference` adds places to find
+    `examples` is a table of labels, or pairs of text and topic. `reference` adds places to find
     examples: documents, `wikipedia:LANG`, `mediawiki:URL` or `searxng:URL`. `encoder` names a sentence
-    encoder in place of the default, or is "none". With `fast` it reads only words and titles, never a document.
-    `cache` is a folder that keeps its vectors. `method="thesis"` runs the published algorithm.
+    encoder in place of the default, or is "none". With `fast` it reads only words and titles, never a
+    document. `cache` is a folder that keeps its vectors. `method="thesis"` runs the published algorithm.
     """
     check_not_forked()
     check_choice("method", method, METHODS)
@@ -68,14 +67,20 @@ def fit(
         storage.check_target(output, "model")
     (docs, analyser), encoding = with_analyser(docs, language, reading), reading.get("encoding")
     tree = Tree(Taxonomy.read(taxonomy, language=analyser.language, encoding=encoding))
-    labelled = None if examples is None else _read_examples(examples, tree, analyser, encoding)
+    labels = (
+        None
+        if examples is None
+        else read_labels(examples, "examples", Reading(**reading)).resolved(tree.taxonomy)
+    )
     # Kept in memory, the vectors spare a later `classify` of the same texts from encoding them again.
     vectors = choose_cache(cache) or VectorCache.in_memory()
     services = [source for source in references if isinstance(source, str) and is_service(source)]
     corpora = [source for source in references if not (isinstance(source, str) and is_service(source))]
     with Workers(threads, cluster, quiet) as workers:
+        documents = None if docs is None else collect(docs, analyser.language, reading, workers)
+        labelled = labels and examples_from(labels, documents or (), tree, analyser)
         sources = Sources(
-            documents=None if docs is None else collect(docs, analyser.language, reading, workers),
+            documents=documents,
             references=[_passages(source, analyser, encoding, workers) for source in corpora],
             found=[found for name in services if (found := _fetch(name, tree, analyser, workers))],
             examples=labelled,
@@ -126,31 +131,6 @@ def _passages(source: Any, analyser: Analyser, encoding: str | None, workers: Wo
     return collection
 
 
-def _read_examples(examples: Any, tree: Tree, analyser: Analyser, encoding: str | None) -> Labelled | None:
-    place = str(examples) if isinstance(examples, str | os.PathLike) else "examples"
-    if isinstance(examples, list | tuple) and all(isinstance(pair, list | tuple) for pair in examples):
-        if any(len(pair) != 2 for pair in examples):
-            raise InputError("Each of the examples must be a pair: a text, then its topic.")
-        examples = pl.DataFrame(examples, {"text": pl.String, "topic": pl.String}, orient="row")
-    table = read_table(examples, required=("text", "topic"), encoding=encoding)
-    if not 0 < len(table) <= MOST_EXAMPLES:
-        raise InputError(f"{place} has {len(table):,} examples. Give from 1 to {MOST_EXAMPLES:,}.")
-    known: dict[str, int] = {}
-    for row, (text, topic) in enumerate(table.select("text", pl.col("topic").cast(pl.String)).iter_rows(), 1):
-        try:
-            if text is None or topic is None:
-                raise InputError("Each example needs both a text and a topic.")
-            if topic not in known:
-                known[topic] = tree.number_of[tree.taxonomy.find(topic)]
-        except InputError as error:
-            raise InputError(f"{place}, example {row}: {error}") from None
-    topics = [known[topic] for topic in table["topic"].cast(pl.String)]
-    labelled = _labelled(table["text"], np.arange(len(table)), topics, np.ones(len(table)), tree, analyser)
-    if not labelled.shard.is_content.any():
-        raise InputError(f"{place} has no usable word. Check its column of text, and --language.")
-    return labelled
-
-
 def _fetch(service: str, tree: Tree, analyser: Analyser, workers: Workers) -> Labelled | None:
     queries = [
         (title, tree.titles[parent] if parent >= 0 else "")
@@ -161,20 +141,10 @@ def _fetch(service: str, tree: Tree, analyser: Analyser, workers: Workers) -> La
         return None
     hits = pages.with_row_index("row").explode("query", "rank")
     weights = hits["rank"].to_numpy() ** -0.5
-    return _labelled(pages["text"], hits["row"].to_numpy(), hits["query"].to_list(), weights, tree, analyser)
-
-
-def _labelled(
-    texts: pl.Series,
-    rows: np.ndarray,
-    topics: Sequence[int],
-    weights: np.ndarray,
-    tree: Tree,
-    analyser: Analyser,
-) -> Labelled:
-    shard = Shard(pl.DataFrame({"id": [""] * len(texts), "text": texts}), analyser)
+    shape = len(pages), len(tree)
+    matrix = csr_array((weights.astype(np.float32), (hits["row"].to_numpy(), hits["query"].to_list())), shape)
     return Labelled(
-        shard, csr_array((weights.astype(np.float32), (rows, topics)), shape=(len(texts), len(tree)))
+        Shard(pages.select(id=pl.lit(""), text="text"), analyser), matrix, np.zeros(len(pages), bool)
     )
 
 

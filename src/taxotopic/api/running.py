@@ -66,7 +66,7 @@ def run(
             "encoder": encoder,
             "fast": fast,
             "cache": cache,
-            "encoding": reading.get("encoding"),
+            **reading,
         }
         running: dict[str, Any] = {"seed": seed, "threads": threads, "cluster": cluster, "quiet": quiet}
         model = fit(

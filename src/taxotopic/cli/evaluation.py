@@ -19,6 +19,13 @@ def evaluate(
     details: Annotated[
         Path | None, Option(help="Write the confusions, or the values of each query or topic, here.")
     ] = None,
+    topics: Annotated[
+        Path | None, Option(help="Labels: write each topic's precision and recall, with intervals, here.")
+    ] = None,
+    docs: Annotated[
+        list[Path] | None,
+        Option("--docs", metavar="DOCS", help="Labels: find GOLD's texts in these documents."),
+    ] = None,
     taxonomy: Annotated[
         Path | None, Option(help="Labels and trends: the taxonomy or model that gives the hierarchy.")
     ] = None,
@@ -48,12 +55,16 @@ def evaluate(
         measure=measure,
         output=output,
         details=details,
+        topics=topics,
+        docs=docs or None,
         language=language,
         date_format=date_format,
         encoding=encoding,
     )
     if output is None:
         write_table(result.measures.with_columns(pl.col(pl.Float64).round_sig_figs(4)), None)
+    if kind == "labels" and topics is None:
+        log.info("--topics FILE gives each topic's precision and recall, with intervals.")
     if kind == "labels" and len(result.details):
         log.info("Worst confusions (documents, gold topic, best tag):")
         for wanted, given, documents in result.details.head(_CONFUSIONS_SHOWN).iter_rows():

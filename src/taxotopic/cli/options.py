@@ -54,9 +54,7 @@ EveryOrSuited = Annotated[
 ]
 Method = Annotated[str, Option(metavar="default|thesis", help="`thesis` runs the algorithm as published.")]
 
-Examples = Annotated[
-    Path | None, Option(help="A table of `text` and `topic`: corrections, or a few labelled texts.")
-]
+Examples = Annotated[Path | None, Option(help="Labels to learn from: a table of `topic` and `id` or `text`.")]
 References = Annotated[
     list[str] | None,
     Option(

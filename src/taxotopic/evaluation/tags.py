@@ -1,16 +1,14 @@
 """Found and gold tags, as positions in one taxonomy."""
 
-import re
 from collections.abc import Iterable
 
 import polars as pl
 
 from taxotopic.errors import log
+from taxotopic.labels.cells import is_known, label_of, names_in
 from taxotopic.taxonomies import Taxonomy
 from taxotopic.taxonomies.building import Paths
 from taxotopic.taxonomies.names import STEP, name_key
-
-LABELS = ("labels", "label", "topics", "topic")
 
 
 def implied_taxonomy(found: pl.DataFrame, gold_labels: pl.Series) -> Taxonomy:
@@ -24,8 +22,8 @@ def implied_taxonomy(found: pl.DataFrame, gold_labels: pl.Series) -> Taxonomy:
             steps[-1] += f" ({topic})"  # Two topics with one title.
         paths.add(steps, f"topic {topic}", topic_id=topic)
     known = Taxonomy.of(paths.entries.values())
-    labels = (label for cell in _cells(gold_labels) for label in _labels_in(cell, known))
-    unknown = {name_key(label): label for label in labels if not known.matches(label)}
+    labels = (label for cell in _cells(gold_labels) for label in names_in(cell, known))
+    unknown = {name_key(label): label for label in labels if not is_known(label, known)}
     for label in unknown.values():
         paths.add(label.split(STEP), f"label {label}")
     if unknown:
@@ -41,7 +39,8 @@ def positions(rows: pl.DataFrame, taxonomy: Taxonomy) -> pl.DataFrame:
     if rows["topic"].dtype == pl.List:
         rows = rows.explode("topic")
     cells = list(_cells(rows["topic"]))
-    topics = [[taxonomy.find(label) for label in _labels_in(cell, taxonomy)] for cell in cells]
+    labels = ([label_of(name, taxonomy) for name in names_in(cell, taxonomy)] for cell in cells)
+    topics = [[topic for topic, is_ruled_out in each if topic >= 0 and not is_ruled_out] for each in labels]
     meaning = pl.DataFrame(
         [pl.Series("cell", cells, pl.String), pl.Series("topic", topics, pl.List(pl.Int64))]
     )
@@ -51,17 +50,3 @@ def positions(rows: pl.DataFrame, taxonomy: Taxonomy) -> pl.DataFrame:
 
 def _cells(column: pl.Series) -> Iterable[str]:
     return (column.explode() if column.dtype == pl.List else column).drop_nulls().unique(maintain_order=True)
-
-
-def _labels_in(cell: str, taxonomy: Taxonomy) -> list[str]:
-    """A cell holds one label, several with semicolons between, or a list as pandas prints it."""
-    if taxonomy.matches(cell):
-        return [cell]
-    if cell.startswith("[") and cell.endswith("]"):
-        if items := re.findall(r"""'([^']*)'|"([^"]*)\"""", cell):
-            return [single or double for single, double in items]
-        cell = cell[1:-1].replace(",", ";")
-    loosely = [label.strip() for label in re.split("[;,|]", cell) if label.strip()]
-    if all(map(taxonomy.matches, loosely)):
-        return loosely
-    return [label.strip() for label in cell.split(";") if label.strip()]

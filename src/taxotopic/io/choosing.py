@@ -59,7 +59,7 @@ def review(sample: Sample, source: str, *, dates: bool, said: set[str]) -> None:
     if (key := f"{source}: {note}") in said:
         return
     said.add(key)
-    if "text 0" not in name and (unread := _check_length(sample, source)):
+    if "text 0" not in name and (unread := check_length(sample, source)):
         note += f" Other text, which --text can add: {_listed(unread)}."
     if note not in said:  # A folder may hold a thousand files that are all alike.
         said.add(note)
@@ -68,7 +68,7 @@ def review(sample: Sample, source: str, *, dates: bool, said: set[str]) -> None:
         log.warning("%s has no text column, so only its titles are read. --text names others.", source)
 
 
-def _check_length(sample: Sample, source: str) -> list[str]:
+def check_length(sample: Sample, source: str) -> list[str]:
     """The columns of text that are not read, longest first."""
     header, places = sample.header, sample.places
     others = [place for place in range(len(header)) if place not in places.values()]

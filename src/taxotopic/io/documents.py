@@ -37,6 +37,10 @@ class Reading:
     date_format: str | None = None
     encoding: str | None = None
 
+    @property
+    def texts(self) -> list[str]:
+        return [self.text] if isinstance(self.text, str) else list(self.text or ())
+
 
 @dataclass(frozen=True)
 class _Source:
@@ -125,8 +129,7 @@ def _read_texts(items: Iterator[Any], row: int) -> Iterator[pl.DataFrame]:
 def _read(
     find: Callable[[ExitStack], list[_Source]], reading: Reading, dates: bool, row: int
 ) -> Iterator[pl.DataFrame]:
-    texts = [reading.text] if isinstance(reading.text, str) else list(reading.text or ())
-    columns = document_columns(texts, reading.id, reading.date, dates)
+    columns = document_columns(reading.texts, reading.id, reading.date, dates)
     with ExitStack() as stack:
         sources = find(stack)
         date_column, unique, said = DateColumn(reading.date_format, tuple), UniqueIds(stack), set[str]()
@@ -138,7 +141,7 @@ def _read(
             date_column.start_file(partial(_dates_of, source, columns))
             for frame in _named_frames(source, columns, dates, said):
                 with naming(source.name):
-                    batch = pl.DataFrame([_ids(frame, row, place), _text(frame, place)])
+                    batch = pl.DataFrame([_ids(frame, row, place), joined_text(frame, place)])
                     if dated := dated or "date" in frame:
                         written = frame.get_column("date", default=pl.Series(dtype=TIME).clear(len(batch)))
                         batch = batch.with_columns(date_column.read(written, place))
@@ -249,7 +252,8 @@ def _ids(frame: pl.DataFrame, row: int, place: int) -> pl.Series:
     return ids
 
 
-def _text(frame: pl.DataFrame, place: int) -> pl.Series:
+def joined_text(frame: pl.DataFrame, place: int) -> pl.Series:
+    """The columns of text as one. `place` is the number of the first row."""
     parts = [as_text(column) for column in frame if column.name not in ("id", "date")]
     text = parts[0].fill_null("")
     if parts[1:]:

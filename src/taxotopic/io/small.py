@@ -52,6 +52,8 @@ def _telling(file: File, columns: Columns) -> Columns:
     def tell(sample: Sample) -> None:
         names = ", ".join(quoted(sample.header[place].strip()) for place in sorted(sample.places.values()))
         file.note(f"read the columns {names}.", routine=True)
+        if columns.on_sample:
+            columns.on_sample(sample)
 
     return replace(columns, on_sample=tell)
 

@@ -69,7 +69,7 @@ def fit_model(
         trained = Trainer(data, settings, seed, workers).train()
         learnt = Tagger(embedder, *trained.scorers, trained.biases, learn_calibration(data, trained))
         batch, seeds = data.batch, trained.seeds
-    corrections = Corrections.of(batch.counts, sample.shard.texts, sample.examples)
+    corrections = Corrections.of(batch.counts, sample)
 
     def judge(first: int, last: int) -> Posterior:
         some = batch.between(first, last)

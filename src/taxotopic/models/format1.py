@@ -47,7 +47,7 @@ def read(settings: Mapping[str, Any], arrays: Arrays) -> Fitted:
         np.zeros(0, np.int64),
         _features(tree, constants, arrays),
         method,
-        Corrections(keys, np.full(len(keys), ANY_TEXT, np.uint64), topics),
+        Corrections(keys, np.full(len(keys), ANY_TEXT, np.uint64), topics, np.ones_like(topics)),
         word_models,
         settings["profile"],
         None,

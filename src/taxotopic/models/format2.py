@@ -48,6 +48,7 @@ def write(fitted: Fitted) -> Stored:
         "corrections.word_keys": corrections.word_keys,
         "corrections.text_keys": corrections.text_keys,
         "corrections.topics": corrections.topics,
+        "corrections.votes": corrections.votes,
         **_write_rows("topic_words", models.topics),
         "background": models.background,
         **_write_rows("evidence", models.evidence),
@@ -65,7 +66,7 @@ def read(settings: Mapping[str, Any], arrays: Arrays) -> Fitted:
         _read_features(settings, arrays),
         _read_tagger(settings, arrays) if settings["method"] == "default" else _read_sampler(arrays),
         Corrections(
-            arrays["corrections.word_keys"], arrays["corrections.text_keys"], arrays["corrections.topics"]
+            *(arrays[f"corrections.{name}"] for name in ("word_keys", "text_keys", "topics", "votes"))
         ),
         WordModels(
             read_rows("topic_words", arrays),

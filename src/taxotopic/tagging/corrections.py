@@ -1,74 +1,102 @@
 """The user's examples, remembered, so that a corrected text gets its correction whatever the words say."""
 
-import hashlib
-import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
 from taxotopic._linalg.rows import Csr
+from taxotopic.labels.cells import NONE
+from taxotopic.labels.locating import text_key
 from taxotopic.tagging.calibrating import Posterior
 from taxotopic.tagging.features.words import Batch
 from taxotopic.tagging.tree import Tree
 from taxotopic.text import Texts
 
 if TYPE_CHECKING:
-    from scipy.sparse import csr_array
+    from taxotopic.tagging.learning.sources import Sample
 
 ANY_TEXT = 0  # The text key of a correction from format 1, which knew only the words.
 
 
 @dataclass(frozen=True)
 class Corrections:
-    """Hashes of each example's known words and of its text, and its topic. The texts are not kept.
+    """An entry for each label of each example: hashes of its known words and of its text, which is not kept.
 
+    `topics` may hold `NONE`. `votes` counts the label's rows, and is negative for a topic that is ruled out.
     The sorted `word_keys` cost next to nothing for a whole batch, and spare most texts the other hash.
     """
 
     word_keys: np.ndarray
     text_keys: np.ndarray
     topics: np.ndarray
+    votes: np.ndarray
 
     @classmethod
-    def of(cls, counts: Csr, texts: Texts, examples: "csr_array") -> Self:
-        """`examples` is documents × topics. A text gets the topic that it was given most, unless that is a tie."""
-        given = examples.tocoo()
-        text_keys = np.array([_text_key(texts[row]) for row in given.row.tolist()], np.uint64)
-        word_keys = word_set_keys(counts)[given.row] if given.nnz else text_keys
-        keys = np.column_stack([word_keys, text_keys, given.col.astype(np.uint64)])
-        pairs, votes = np.unique(keys, axis=0, return_counts=True)
-        _, text_of = np.unique(pairs[:, 1], return_inverse=True)
-        most = np.zeros(len(pairs), np.int64)
-        np.maximum.at(most, text_of, votes)
-        leads = votes == most[text_of]
-        kept = pairs[leads & (np.bincount(text_of, leads)[text_of] == 1)]
-        return cls(kept[:, 0].copy(), kept[:, 1].copy(), kept[:, 2].astype(np.int32))
+    def of(cls, counts: Csr, sample: "Sample") -> Self:
+        """`counts` has the words of the sample's documents."""
+        given, nones = (sample.examples - sample.ruled_out).tocoo(), np.flatnonzero(sample.is_none)
+        rows = np.append(given.row, nones)
+        topics = np.append(given.col, np.full(len(nones), NONE)).astype(np.int32)
+        votes = np.append(given.data, np.ones(len(nones))).astype(np.int32)
+        text_keys = np.array([text_key(sample.shard.texts[row]) for row in rows.tolist()], np.uint64)
+        word_keys = word_set_keys(counts)[rows] if len(rows) else text_keys
+        order = np.lexsort((topics, text_keys, word_keys))
+        return cls(word_keys[order], text_keys[order], topics[order], votes[order])
+
+    def find(self, batch: Batch, texts: Texts) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
+        """Each row of the batch that taught the model, with its topics and votes. `texts` are its shard's."""
+        if not len(self.topics):
+            return
+        keys = word_set_keys(batch.counts)
+        firsts, lasts = (np.searchsorted(self.word_keys, keys, side) for side in ("left", "right"))
+        for row in np.flatnonzero(firsts < lasts).tolist():
+            known, key = (
+                self.text_keys[firsts[row] : lasts[row]],
+                np.uint64(text_key(texts[batch.first + row])),
+            )
+            if len(places := firsts[row] + np.flatnonzero((known == key) | (known == ANY_TEXT))):
+                yield row, self.topics[places], self.votes[places]
 
     def applied(
         self, posterior: Posterior, batch: Batch, texts: Texts, tree: Tree, leaves_only: bool
     ) -> Posterior:
-        """The posterior, changed in place so that each example is certain of its topic."""
-        rows, topics = self._find(batch, texts)
-        if len(rows):
-            fits = tree.is_leaf[topics] | (not leaves_only)
-            rows, is_first = rows[fits], np.arange(posterior.topics.shape[1]) == 0
-            posterior.topics[rows] = np.where(is_first, topics[fits, None], -1)
-            posterior.chances[rows], posterior.belongs[rows] = is_first, 1
+        """The posterior, changed in place so that each example is certain of what it was told."""
+        for row, topics, votes in self.find(batch, texts):
+            is_given = (votes > 0) & (topics != NONE) & (tree.is_leaf[topics] | (not leaves_only))
+            if is_given.any():
+                _give(posterior, row, topics[is_given & (votes == votes[is_given].max())])
+                continue
+            if (votes < 0).any():
+                _rule_out(posterior, row, topics[votes < 0], tree)
+            if NONE in topics:
+                posterior.belongs[row] = 0
         return posterior
 
-    def _find(self, batch: Batch, texts: Texts) -> tuple[np.ndarray, np.ndarray]:
-        """The batch's rows that are examples, and their topics. `texts` are those of its shard."""
-        found = []
-        if len(self.topics):
-            keys = word_set_keys(batch.counts)
-            firsts, lasts = (np.searchsorted(self.word_keys, keys, side) for side in ("left", "right"))
-            for row in np.flatnonzero(firsts < lasts).tolist():
-                known, key = self.text_keys[firsts[row] : lasts[row]], _text_key(texts[batch.first + row])
-                places = np.flatnonzero((known == key) | (known == ANY_TEXT))
-                found += [(row, self.topics[firsts[row] + place]) for place in places[:1]]
-        rows, topics = np.array(found, np.int64).reshape(-1, 2).T
-        return rows, topics
+
+def _give(posterior: Posterior, row: int, leaders: np.ndarray) -> None:
+    """Of topics with as many votes, the tag is the one that the model finds likeliest."""
+    chances = (posterior.topics[row] == leaders[:, None]) @ posterior.chances[row]
+    posterior.topics[row], posterior.chances[row] = -1, 0
+    posterior.topics[row, 0], posterior.chances[row, 0], posterior.belongs[row] = (
+        leaders[chances.argmax()],
+        1,
+        1,
+    )
+
+
+def _rule_out(posterior: Posterior, row: int, excluded: np.ndarray, tree: Tree) -> None:
+    """Bayes's rule, given that the document has none of these topics, nor one below them."""
+    topics, chances, belongs = posterior.topics[row], posterior.chances[row], float(posterior.belongs[row])
+    is_out = ((excluded[:, None] <= topics) & (topics < tree.ends[excluded, None])).any(axis=0)
+    topics[is_out], chances[is_out] = -1, 0
+    if (left := float(chances.sum())) > 0:
+        chances /= left
+    posterior.belongs[row] = left and belongs * left / (belongs * left + 1 - belongs)
+    order = np.argsort(topics < 0, kind="stable")
+    for column in (topics, chances, posterior.titled[row]):
+        column[:] = column[order]
 
 
 def word_set_keys(counts: Csr) -> np.ndarray:
@@ -78,9 +106,3 @@ def word_set_keys(counts: Csr) -> np.ndarray:
     running = np.zeros(len(mixed) + 1, np.uint64)
     np.cumsum(mixed ^ mixed >> np.uint64(29), out=running[1:])
     return np.diff(running[counts.starts])
-
-
-def _text_key(text: str) -> np.uint64:
-    """Case, spacing and punctuation do not make another text."""
-    words = " ".join(re.findall(r"\w+", text.casefold()))
-    return np.uint64(int.from_bytes(hashlib.blake2b(words.encode(), digest_size=8).digest()) or 1)

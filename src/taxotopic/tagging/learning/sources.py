@@ -16,10 +16,14 @@ from taxotopic.tagging.tree import Tree
 
 @dataclass(frozen=True)
 class Labelled:
-    """Documents that come with topics. `weights` is documents × topics, 1 where the label is certain."""
+    """Documents that come with topics. `weights` is documents × topics, 1 for each certain label.
+
+    A weight is negative where the topic is ruled out. `is_none` marks the documents that have no topic.
+    """
 
     shard: Shard
     weights: csr_array
+    is_none: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -43,8 +47,9 @@ class Sample:
     """Everything that the fit reads, as one shard that starts with `own_count` of the user's documents.
 
     `is_whole` if those are all of them. `presence` is below one for a title match that was added to a
-    uniform sample, and `stands_for` is the number of the user's documents that a row represents. `found`
-    and `examples` are documents × topics. The `notices` have been taken out of the texts.
+    uniform sample, and `stands_for` is the number of the user's documents that a row represents. `found`,
+    `examples` and `ruled_out` are documents × topics, and never negative. `is_none` marks the examples that
+    have no topic. The `notices` have been taken out of the texts.
     """
 
     shard: Shard
@@ -55,6 +60,8 @@ class Sample:
     stands_for: np.ndarray
     found: csr_array
     examples: csr_array
+    ruled_out: csr_array
+    is_none: np.ndarray
 
 
 def gather(sources: Sources, names: list[Name], tree: Tree, seed: int, workers: Workers) -> Sample:
@@ -69,6 +76,7 @@ def gather(sources: Sources, names: list[Name], tree: Tree, seed: int, workers: 
     first = sum(map(len, shards))
     total = first + sum(len(given.shard) for given in labelled)
     found = examples = csr_array((total, len(tree)), dtype=np.float32)
+    is_none = np.concatenate([np.zeros(first, bool), *(given.is_none for given in labelled)])
     for given in labelled:
         weights = given.weights.tocoo()
         placed = csr_array((weights.data, (weights.row + first, weights.col)), shape=found.shape)
@@ -84,5 +92,7 @@ def gather(sources: Sources, names: list[Name], tree: Tree, seed: int, workers: 
         np.pad(presence, others, constant_values=1),
         np.pad(stands_for, others),
         found,
-        examples,
+        examples.maximum(0),
+        (-examples).maximum(0),
+        is_none,
     )

@@ -1,0 +1,1 @@
+"""Labels that people give to documents: reading them, finding their documents, and adding them up."""

@@ -1,0 +1,111 @@
+"""Finding the documents that labels speak of."""
+
+import hashlib
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from difflib import get_close_matches
+from itertools import islice
+
+import polars as pl
+
+from taxotopic.corpus import Shard
+from taxotopic.errors import InputError, log
+from taxotopic.io.files import quoted
+from taxotopic.labels.cells import plain_number
+from taxotopic.labels.reading import Labels
+
+_IDS_COMPARED = 200_000  # For a hint. More would keep the user waiting for an error.
+_OPENING = 200  # A sheet may hold only the start of a text.
+
+
+def text_key(text: str) -> int:
+    """A 64-bit hash, never zero. Case, spacing and punctuation do not make another text."""
+    words = _words(text) or text.strip()
+    return int.from_bytes(hashlib.blake2b(words.encode(), digest_size=8).digest()) or 1
+
+
+def by_id(labels: Labels, shards: Iterable[Shard]) -> Labels:
+    """Rows whose id is among the documents get that one's position as `document`, and its text.
+
+    The others must have a text of their own. `shards` may be read twice.
+    """
+    given = labels.rows["id"].drop_nulls().unique().to_list()
+    wanted = pl.Series([*given, *map(plain_number, given)], dtype=pl.String).implode()
+    found: dict[str, tuple[int, str]] = {}
+    for first, shard in _numbered(shards if given else ()):
+        ids = shard.rows["id"]
+        found |= {ids[row]: (first + row, shard.texts[row]) for row in ids.is_in(wanted).arg_true()}
+    documents, texts, differing = [], [], {}
+    for row, name, own in labels.rows.select("row", "id", "text").iter_rows():
+        document, text = (name and (found.get(name) or found.get(plain_number(name)))) or (None, own)
+        if text is None:
+            raise InputError(f"{labels.place}, row {row:,}: {_unknown(name, shards)}")
+        if own and own != text and _words(own[:_OPENING])[: _OPENING // 2] not in _words(text):
+            differing[row] = name
+        documents.append(document)
+        texts.append(text)
+    if differing:
+        row, name = next(iter(differing.items()))
+        log.warning(
+            f"{labels.place}: in {len(differing):,} rows, such as row {row:,}, the text is not that of the "
+            f"document with the id ({quoted(name)}). The id counts. To go by the texts, remove the ids."
+        )
+    columns = pl.Series("document", documents, pl.Int64), pl.Series("text", texts, pl.String)
+    return replace(labels, rows=labels.rows.with_columns(columns))
+
+
+def located(labels: Labels, shards: Iterable[Shard]) -> Labels:
+    """Every row with its `document`, found by id or else by text.
+
+    A text that has the same label in n rows stands for up to n of its copies, as a random sample draws them.
+    """
+    rows = by_id(labels, shards).rows
+    lost = rows.filter(pl.col("document").is_null())
+    keys = list(map(text_key, lost["text"]))
+    repeats = Counter(zip(keys, lost["topic"], strict=True))
+    wanted = {key: count for (key, _), count in reversed(repeats.most_common())}
+    copies: dict[int, list[int]] = {key: [] for key in wanted}
+    for first, shard in _numbered(shards if keys else ()):
+        for row in range(len(shard)):
+            if (key := text_key(shard.texts[row])) in wanted and len(copies[key]) < wanted[key]:
+                copies[key].append(first + row)
+    for row, key, text in zip(lost["row"], keys, lost["text"], strict=True):
+        if not copies[key]:
+            raise InputError(
+                f"{labels.place}, row {row:,}: no document has the text {quoted(text)}. "
+                "Give the documents that the labels were drawn from, or remove the row."
+            )
+    documents = pl.Series([copies[key] for key in keys], dtype=pl.List(pl.Int64))
+    placed = lost.with_columns(document=documents).explode("document")
+    return replace(labels, rows=pl.concat([rows.drop_nulls("document"), placed]).sort("row"))
+
+
+def with_ids(labels: Labels, shards: Iterable[Shard]) -> Labels:
+    """Every row with the id that its document has in `shards`."""
+    labels = located(labels, shards)
+    ids = pl.concat([shard.rows["id"] for shard in shards]).gather(labels.rows["document"])
+    return replace(labels, rows=labels.rows.with_columns(ids))
+
+
+def _numbered(shards: Iterable[Shard]) -> Iterator[tuple[int, Shard]]:
+    first = 0
+    for shard in shards:
+        yield first, shard
+        first += len(shard)
+
+
+def _words(text: str) -> str:
+    return " ".join(re.findall(r"\w+", text.casefold()))
+
+
+def _unknown(name: str | None, shards: Iterable[Shard]) -> str:
+    if name is None:
+        return "it has a topic, but neither an id nor a text. Fill one in, or remove the row."
+    ids = list(islice((each for shard in shards for each in shard.rows["id"]), _IDS_COMPARED))
+    if not ids:
+        return "it has only an id, and there are no documents. Give the documents, or add a column of text."
+    close = " or ".join(map(quoted, get_close_matches(name[:200], ids)))
+    hint = f"Did you mean {close}?" if close else f"Their ids look like {quoted(ids[0])}; check --id."
+    return f"no document has the id {quoted(name)}. {hint}"

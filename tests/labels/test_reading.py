@@ -1,0 +1,117 @@
+"""One table of labels, as people and their tools write it."""
+
+from pathlib import Path
+
+import polars as pl
+import pytest
+
+import taxotopic as tt
+from taxotopic.io import Reading
+from taxotopic.labels.reading import read_labels
+from taxotopic.labels.votes import tally
+
+TITLES = ["Sport", "Golf", "C#", "Not guilty", "Wine, beer", "Café"]
+TREE = tt.Taxonomy.read({"id": list("123456"), "parent": [None, "1", *[None] * 4], "title": TITLES})
+
+
+def said(source):
+    rows = read_labels(source, "examples", Reading()).resolved(TREE).rows
+    return [
+        "-" * is_ruled_out + [*TITLES, "none"][topic]
+        for topic, is_ruled_out in rows.select("topic", "is_ruled_out").iter_rows()
+    ]
+
+
+@pytest.mark.parametrize(
+    ("cell", "expected"),
+    [
+        (["Golf", "c#"], ["Golf", "C#"]),
+        ([2, 3], ["Golf", "C#"]),
+        ('["Golf", "Caf\\u00e9"]', ["Golf", "Café"]),
+        ('{"choices": ["Golf", "Wine, beer"]}', ["Golf", "Wine, beer"]),
+        ("['Golf', 'not Café']", ["Golf", "-Café"]),
+        ("[2.0, 3]", ["Golf", "C#"]),
+        ("Golf#Café", ["Golf", "Café"]),
+        ("C#; Wine, beer;", ["C#", "Wine, beer"]),
+        ("Sport > Golf", ["Golf"]),
+        ("1.0", ["Sport"]),
+        ("None", ["none"]),
+        ("NOT golf; -Café", ["-Golf", "-Café"]),
+        ("not guilty", ["Not guilty"]),
+        ("not not guilty", ["-Not guilty"]),
+    ],
+)
+def test_a_cell(cell, expected):
+    assert said([{"text": "words", "label": cell}]) == expected
+
+
+def test_blank_labels_are_counted(caplog):
+    Path("a.jsonl").write_text(
+        "".join(f'{{"id": 1, "label": {cell}}}\n' for cell in ("[]", '["Golf"]', "null"))
+    )
+    assert said("a.jsonl") == ["Golf"]
+    assert "2 of 3 rows have no topic" in caplog.text
+
+
+@pytest.mark.parametrize("cell", ["Gulf", "not Gulf", "Café#Gulf", "Café; Gulf"])
+def test_an_unknown_topic_gets_its_row_and_the_nearest_name(cell):
+    with pytest.raises(tt.InputError, match=r"row 3: .*'Gulf'.*Golf"):
+        said({"id": [1, 2, 3], "topic": ["Golf", None, cell]})
+
+
+def test_an_unknown_id_gets_its_row_and_the_nearest_ids(fit):
+    with pytest.raises(tt.InputError, match=r"row 2: .*'n0238'. Did you mean 'n238'"):
+        fit(examples={"id": ["n001", "n0238"], "topic": ["Tennis"] * 2})
+
+
+def test_votes_are_counted_and_disputes_reported(caplog):
+    cells = ["Golf", "Golf", "Café", "Golf", "not Sport", "none", "none", "C#", "Golf; Café"]
+    labels = read_labels({"id": list("aaabbcccd"), "topic": cells}, "examples", Reading()).resolved(TREE)
+    votes = tally(labels, labels.rows["id"], TREE)
+    assert votes.weights.toarray().tolist() == [
+        [0, 2, 0, 0, 0, 1],
+        [-1, *[0] * 5],
+        [0] * 6,
+        [0, 1, 0, 0, 0, 1],
+    ]
+    assert votes.is_none.tolist() == [False, False, True, False]
+    assert "3 documents disagree (rows 1, 2, 3; rows 4, 5; rows 6, 7, 8)" in caplog.text
+
+
+def test_examples_are_obeyed(fit, model, news, caplog):
+    sure = model.classify(news).filter(title="Football").sort("score")["id"][-3:].to_list()
+    rows = [
+        ("n001", None, "Tennis"),
+        ("n001", None, "Tennis; Floods"),
+        ("gone", news["text"][1].upper(), "Airlines"),
+        (sure[0], "Another text altogether", "none"),
+        (sure[1], None, "not Sport"),
+        (sure[2], None, "Football; Floods"),
+        (None, "Half a smile \ud83d at the clinic", "Hospitals"),
+    ]
+    taught = fit(examples=[dict(zip(("id", "text", "topic"), row, strict=True)) for row in rows])
+    titles = dict(taught.classify(news).select("id", "title").iter_rows())
+    assert [titles[name] for name in ("n001", "n002", sure[0], sure[2])] == [
+        "Tennis",
+        "Airlines",
+        None,
+        "Football",
+    ]
+    assert "such as row 4, the text is not that of the document" in caplog.text
+    for leaf in (False, True):
+        tags = taught.classify(news.filter(id=sure[1]), leaf=leaf, top=8)
+        assert not tags["path"].str.starts_with("Sport").any()
+
+
+def test_a_title_is_read_as_in_the_documents_and_corrects_that_text_alone(fit, news):
+    docs = news.select("id", Subject=pl.lit("Newsflash"), Body="text")
+    taught = fit(docs, examples=docs[2].drop("id").with_columns(label=pl.lit("Floods")))
+    taught.save("model")
+    assert tt.classify("model", docs[2]).select("title", "score").row(0) == ("Floods", 1)
+    longer = docs[2].with_columns(pl.col("Body") + " qzx")
+    assert tt.classify("model", longer)["score"][0] != 1
+
+
+def test_ids_that_pandas_made_decimal_are_found(fit, news):
+    Path("a.csv").write_text("id,topic\n3.0,Floods\n,\n")
+    assert fit(news["text"], examples="a.csv").classify(news["text"][2:3])["title"][0] == "Floods"
