@@ -6,8 +6,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.base import clone
+from sklearn.ensemble import VotingClassifier
 from sklearn.exceptions import NotFittedError
-from sklearn.model_selection import cross_val_score
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.model_selection import cross_val_predict, cross_val_score
+from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
@@ -73,7 +76,7 @@ def test_some_labels_serve_as_examples(texts, unlabelled):
     ids = np.repeat([1, 2, 3], 100)
     labels = np.where(np.arange(len(ids)) % 20 == 0, ids, unlabelled)
     classifier = tt.TaxonomyClassifier(taxonomy).fit(iter(texts), labels)
-    assert (classifier.predict(texts) == ids.astype(str)).mean() > 0.95
+    assert (classifier.predict(texts) == ids).mean() > 0.95
 
 
 def test_too_few_labels_are_refused(texts):
@@ -87,3 +90,33 @@ def test_a_row_that_is_no_document_is_refused_and_shifts_nothing(texts):
     for predict in (classifier.predict, classifier.predict_proba):
         with pytest.raises(tt.InputError, match="neither an id nor a text"):
             predict(table)
+
+
+NESTED = ["Sport > Tennis", "Weather > Flood", "Arts > Opera", "Arts > Ballet"]
+
+
+@pytest.mark.parametrize("labels", [LABELS, np.repeat(["Sport", "Weather", "Arts"], 100)])
+def test_scorers_see_the_users_own_labels(texts, labels):
+    classifier = tt.TaxonomyClassifier(NESTED)
+    assert classifier.fit(texts, labels).classes_.tolist() == sorted(set(labels))
+    for scoring in ("f1_macro", "roc_auc_ovr"):
+        assert cross_val_score(classifier, texts, labels, cv=2, scoring=scoring).min() > 0.9
+
+
+@pytest.mark.parametrize("taxonomy", [NESTED, {"id": [0, 1, 2], "title": TITLES}])
+def test_labels_that_were_encoded_find_their_topics(texts, taxonomy):
+    classifier = tt.TaxonomyClassifier(pd.DataFrame(taxonomy) if "id" in taxonomy else taxonomy)
+    chances = cross_val_predict(classifier, texts, LABELS, cv=2, method="predict_proba")
+    assert (np.unique(LABELS)[chances.argmax(axis=1)] == LABELS).mean() > 0.9
+    voters = [("titles", classifier), ("words", make_pipeline(CountVectorizer(), MultinomialNB()))]
+    for voting in ("hard", "soft"):
+        vote = VotingClassifier(voters, voting=voting).fit(texts, LABELS)
+        assert vote.predict(["racket serve volley", "river rain levee"]).tolist() == ["Tennis", "Flood"]
+    assert vote.estimators_[0].model_.classify(texts[:1])["title"][0] == "Tennis"
+
+
+def test_a_topic_with_no_label_yet_is_still_a_class(texts):
+    labels = [label if row % 50 == 0 and label != "Opera" else None for row, label in enumerate(LABELS)]
+    classifier = tt.TaxonomyClassifier(NESTED).fit(texts, labels)
+    assert classifier.classes_.tolist() == ["Ballet", "Flood", "Opera", "Tennis"]
+    assert (classifier.predict(texts) == LABELS).mean() > 0.9
