@@ -32,6 +32,8 @@ class ReadingOptions(TypedDict, total=False):
     date: str | None
     date_format: str | None
     encoding: str | None
+    keep: str | Sequence[str] | None
+    keep_all: bool
 
 
 @dataclass(frozen=True)
@@ -176,6 +178,12 @@ def collect(
         collection.check_words()
     _check_language(collection, language)
     return collection
+
+
+def kept_schema(docs: Documents, reading: ReadingOptions) -> "pl.Schema | None":
+    """The columns to carry along from a corpus. New documents are read with just those, and give None."""
+    analysed = _analysed(docs)
+    return None if analysed is None else analysed.kept_schema(Reading(**reading).kept)
 
 
 def _analysed(docs: Documents) -> Collection | None:

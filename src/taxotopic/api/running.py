@@ -10,7 +10,7 @@ from typing import Any, Unpack
 from taxotopic._runtime import storage
 from taxotopic._runtime.workers import Workers
 from taxotopic.api.applying import handle_of
-from taxotopic.api.corpora import Corpus, Documents, ReadingOptions, collect, with_analyser
+from taxotopic.api.corpora import Corpus, Documents, ReadingOptions, collect, kept_schema, with_analyser
 from taxotopic.api.fitting import fit
 from taxotopic.api.models import Model
 from taxotopic.api.reports import period_for, write_report
@@ -58,6 +58,7 @@ def run(
         check_replaceable(folder / name)
     docs, analyser = with_analyser(docs, language, reading, dates=True)
     tree = Taxonomy.read(taxonomy, language=analyser.language, encoding=reading.get("encoding"))
+    kept = kept_schema(docs, reading)
     with Workers(threads, cluster, quiet) as workers, _staging(folder) as stage:
         collection = collect(docs, analyser.language, reading, workers, dates=True, near=stage)
         sources = {
@@ -79,6 +80,7 @@ def run(
             seed,
             workers,
             stage / _LABELS,
+            kept,
         )
         if trends is not None:
             write_table(trends.tables(), stage / _TRENDS)

@@ -11,6 +11,7 @@ import polars as pl
 
 from taxotopic._runtime.workers import Workers
 from taxotopic.api.applying import paced
+from taxotopic.api.shaping import with_own_columns
 from taxotopic.api.tagging import counted, summarised
 from taxotopic.corpus import Collection, Shard
 from taxotopic.io import write_table
@@ -37,6 +38,7 @@ def survey(
     seed: int,
     workers: Workers,
     labels: Path | None = None,
+    kept: pl.Schema | None = None,
 ) -> tuple[Findings, Trends | None]:
     """What the report shows, and the trends if there is a period. Tags stream into the file `labels`."""
     surveys: list[Survey] = []
@@ -44,7 +46,9 @@ def survey(
     with closing(Tracker(Refitter(handle.fitted, seed), near)) as tracker:
 
         def batches() -> Iterator[tuple[pl.DataFrame, Counter[str]]]:
-            for seen in workers.map_shards(partial(_see, handle, every), paced(handle, collection, workers)):
+            for seen in workers.map_shards(
+                partial(_see, handle, every, kept), paced(handle, collection, workers)
+            ):
                 surveys[:] = [surveys[0] + seen.survey if surveys else seen.survey]
                 tracker.add(seen.candidates)
                 yield seen.labels, seen.counts
@@ -58,8 +62,10 @@ def survey(
     return guided_findings(handle.fitted, surveys[0], trends, workers), trends
 
 
-def _see(handle: Handle, every: str | None, shard: Shard) -> _Seen:
+def _see(handle: Handle, every: str | None, kept: pl.Schema | None, shard: Shard) -> _Seen:
     judged = list(handle.fitted.posteriors(shard))
     labels, counts = counted(handle.fitted.labels(shard, judged), shard)
     found = likely_candidates(shard, judged, every) if every else None
-    return _Seen(labels, survey_tags(handle.fitted, shard, labels), counts, found)
+    return _Seen(
+        with_own_columns(labels, shard, kept), survey_tags(handle.fitted, shard, labels), counts, found
+    )

@@ -10,8 +10,9 @@ import polars as pl
 from taxotopic._runtime import storage
 from taxotopic._runtime.workers import Workers
 from taxotopic.api.applying import ModelSource, handle_of, paced
-from taxotopic.api.corpora import Documents, ReadingOptions, stream
+from taxotopic.api.corpora import Documents, ReadingOptions, kept_schema, stream
 from taxotopic.api.delivery import check_destination, deliver
+from taxotopic.api.shaping import check_width, widened, with_own_columns
 from taxotopic.corpus import Shard
 from taxotopic.errors import check_count, log
 from taxotopic.models.saving import Handle
@@ -28,6 +29,7 @@ def classify(
     *,
     leaf: bool = False,
     top: int = 1,
+    wide: bool = False,
     fast: bool = False,
     cache: storage.PathLike | None = None,
     output: storage.PathLike | None = None,
@@ -40,20 +42,28 @@ def classify(
 
     The topic is the deepest that the evidence supports, or null. With `leaf` it is the best leaf,
     and null only for a text with no known word. `top` allows that many rows for a document.
+    `wide` gives a row a document and a column a topic. `keep` and `keep_all` add the documents' own columns.
     `fast` leaves each text to the model's student, and `cache` is a folder that keeps the encoder's vectors.
     With `output`, rows stream into that file and the result has none.
     """
     check_count("top", top)
     check_destination(output)
     handle = handle_of(model, fast, cache, threads)
+    if wide:
+        check_width(handle.saved.tree)
     with Workers(threads, cluster, quiet) as workers:
         shards = paced(handle, stream(docs, handle.fitted.analyser, reading), workers)
-        batches = workers.map_shards(partial(_classify_shard, handle, leaf, top), shards)
+        batches = workers.map_shards(
+            partial(_classify_shard, handle, leaf, top, wide, kept_schema(docs, reading)), shards
+        )
         return deliver(summarised(batches, workers), output, LABELS)
 
 
-def _classify_shard(handle: Handle, leaf: bool, top: int, shard: Shard) -> tuple[pl.DataFrame, Counter[str]]:
-    return counted(handle.fitted.classify(shard, leaf=leaf, top=top), shard)
+def _classify_shard(
+    handle: Handle, leaf: bool, top: int, wide: bool, kept: pl.Schema | None, shard: Shard
+) -> tuple[pl.DataFrame, Counter[str]]:
+    labels, counts = counted(handle.fitted.classify(shard, leaf=leaf, top=top), shard)
+    return with_own_columns(widened(labels, handle.fitted.tree) if wide else labels, shard, kept), counts
 
 
 def counted(labels: pl.DataFrame, shard: Shard) -> tuple[pl.DataFrame, Counter[str]]:

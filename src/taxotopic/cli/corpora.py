@@ -16,6 +16,8 @@ def index(
     text: options.TextColumns = None,
     date: options.DateColumn = None,
     date_format: options.DateFormat = None,
+    keep: options.Keep = None,
+    keep_all: options.KeepAll = False,
     encoding: options.Encoding = None,
     language: options.Language = None,
     threads: options.Threads = None,

@@ -86,6 +86,11 @@ TextColumns = Annotated[
         "--text", metavar="COLUMN", help="A column of text. Repeat to join several.", rich_help_panel=_READING
     ),
 ]
+Keep = Annotated[
+    list[str] | None,
+    Option(metavar="COLUMN", help="Carry this column along. Repeat for several.", rich_help_panel=_READING),
+]
+KeepAll = Annotated[bool, Option("--keep-all", help="Carry every column along.", rich_help_panel=_READING)]
 DateColumn = Annotated[
     str | None, Option("--date", metavar="COLUMN", help="The column of dates.", rich_help_panel=_READING)
 ]

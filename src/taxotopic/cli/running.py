@@ -23,6 +23,8 @@ def run(
     text: options.TextColumns = None,
     date: options.DateColumn = None,
     date_format: options.DateFormat = None,
+    keep: options.Keep = None,
+    keep_all: options.KeepAll = False,
     encoding: options.Encoding = None,
     language: options.Language = None,
     seed: options.Seed = 0,

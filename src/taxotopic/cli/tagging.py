@@ -66,11 +66,16 @@ def classify(
         bool, Option("--leaf", help="Always give the best leaf, never a parent or none.")
     ] = False,
     top: Annotated[int, Option(help="Up to this many topics for a document.")] = 1,
+    wide: Annotated[
+        bool, Option("--wide", help="One row a document, and a column of 1 or 0 for each topic.")
+    ] = False,
     output: options.OutputTable = None,
     fast: options.Fast = False,
     cache: options.Cache = None,
     id: options.IdColumn = None,
     text: options.TextColumns = None,
+    keep: options.Keep = None,
+    keep_all: options.KeepAll = False,
     encoding: options.Encoding = None,
     threads: options.Threads = None,
     cluster: options.Cluster = None,

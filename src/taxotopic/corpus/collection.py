@@ -16,6 +16,8 @@ from taxotopic._runtime.series import byte_sizes
 from taxotopic._runtime.workers import Workers
 from taxotopic.corpus.shard import Shard, StoredShard
 from taxotopic.errors import InputError, log
+from taxotopic.io.columns import KEPT, column_key
+from taxotopic.io.keeping import check_kept, common_schema
 from taxotopic.text import Analyser
 
 # A shard ends with the document that reaches either bound, so its limits depend on the documents alone.
@@ -118,6 +120,15 @@ class Collection:
         }
         storage.commit(folder, "corpus", settings, [shard.part.folder.name for shard in stored])
         return cls(earlier.analyser, stored)
+
+    def kept_schema(self, names: Sequence[str]) -> pl.Schema:
+        """One type for each of these kept columns, or for all. Shards that were appended may differ."""
+        schema = common_schema((shard.table, False) for shard in self)
+        spelt = {
+            KEPT + name: key for name in names for key in schema if column_key(key) == column_key(KEPT + name)
+        }
+        check_kept(names, spelt, "A corpus has only those that `index` was told to --keep.")
+        return pl.Schema({key: schema[key] for key in spelt.values()}) if names else schema
 
     def check_words(self) -> None:
         """Refuse a corpus that has nothing to work with."""

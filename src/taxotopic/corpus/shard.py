@@ -14,6 +14,8 @@ from taxotopic._runtime import storage
 from taxotopic._runtime.forks import check_not_forked
 from taxotopic._runtime.workers import lazy
 from taxotopic.corpus.counting import count_documents, count_rows, invert
+from taxotopic.io.columns import KEPT
+from taxotopic.io.keeping import conformed
 from taxotopic.text import Analyser, Analysis, Texts
 
 if TYPE_CHECKING:
@@ -44,7 +46,7 @@ class Postings:
 class Shard:
     """Documents in memory. They are analysed on first use, so in the worker that needs them.
 
-    `documents` has the columns `id`, `text` and perhaps `date`.
+    `documents` has the columns `id`, `text`, perhaps `date`, and any that are kept.
     """
 
     def __init__(self, documents: pl.DataFrame, analyser: Analyser) -> None:
@@ -59,7 +61,18 @@ class Shard:
     @lazy
     def rows(self) -> pl.DataFrame:
         """The `id` of each document, and its `date` if the source has dates."""
+        return pl.DataFrame([column for column in self.table if not column.name.startswith(KEPT)])
+
+    @lazy
+    def table(self) -> pl.DataFrame:
+        """`rows`, with the columns that are kept."""
         return pl.DataFrame([column for column in self._documents if column.name != "text"])
+
+    def kept_as(self, schema: pl.Schema | None) -> list[pl.Series]:
+        """The kept columns of `schema`, or without one, all as they are."""
+        if schema is None:
+            return [column for column in self.table if column.name.startswith(KEPT)]
+        return conformed(self.table, schema, len(self))
 
     @lazy
     def texts(self) -> Texts:
@@ -138,7 +151,7 @@ class Shard:
         """Write this shard into `folder`, unless an interrupted run has done so already."""
         check_not_forked()
         buffer = io.BytesIO()
-        self.rows.rechunk().write_ipc(
+        self.table.rechunk().write_ipc(
             buffer, compression="uncompressed", compat_level=pl.CompatLevel.oldest()
         )
         given = {"rows": np.frombuffer(buffer.getvalue(), np.uint8), "text": self.texts.data}
@@ -169,7 +182,7 @@ class StoredShard(Shard):
         return StoredShard, (storage.Part(self.part.folder.absolute()), self.size, self.analyser)
 
     @lazy
-    def rows(self) -> pl.DataFrame:
+    def table(self) -> pl.DataFrame:
         check_not_forked()
         return pl.read_ipc(self.part.read("rows").tobytes())
 
@@ -208,7 +221,7 @@ class StoredShard(Shard):
 
     def store(self, folder: Path) -> "StoredShard":
         """From the texts alone, since the stored terms may be an older analyser's."""
-        return Shard(self.rows.with_columns(self.text_column), self.analyser).store(folder)
+        return Shard(self.table.with_columns(self.text_column), self.analyser).store(folder)
 
     def released(self) -> "StoredShard":
         return StoredShard(self.part, self.size, self.analyser)

@@ -1,7 +1,9 @@
 """Finding the header and the columns that a job needs, and turning their values into text."""
 
+import json
 import re
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date
 from itertools import islice
@@ -17,6 +19,7 @@ from taxotopic.io.limits import LIMITS
 Header = Sequence[str]
 Places = dict[str, int]
 
+KEPT = "kept:"  # Before the name of a column that is only carried along.
 _UNCOUNTED = re.compile(r"[\s_\-\ufeff\u200b]+")
 
 
@@ -50,6 +53,7 @@ class Columns:
     remedy: str = "Rename a column, or add a header row."
     essential: Sequence[str] = ()  # A row of a text file that stops before one of these is broken.
     names: Sequence[str] = ()  # All that `pick` looks for, if known. Other fields of JSON then cost nothing.
+    takes_all: bool = False  # Whether `pick` takes other columns than `names` too.
     on_sample: Callable[[Sample], None] | None = None  # Called before the rows are given.
 
     def show(
@@ -68,6 +72,15 @@ class Columns:
         if places := self.pick(header):
             return places
         raise self.missing(header)
+
+    def outer_places(self, header: Header, is_inner: Callable[[int], bool]) -> Places:
+        """As `places`. Where all columns are kept, a field inside one comes with it and not again."""
+        places = self.places(header).items()
+        return {
+            key: place
+            for key, place in places
+            if not (self.takes_all and key.startswith(KEPT) and is_inner(place))
+        }
 
     def missing(self, header: Header) -> MissingColumnError:
         names = ", ".join([quoted(name, 40) for name in header if name.strip()][:20])
@@ -177,8 +190,20 @@ def as_text(column: pl.Series) -> pl.Series:
         raise InputError(f"the column {column.name} holds {kind}, not text. Choose another column.") from None
 
 
+def as_plain_text(column: pl.Series) -> pl.Series:
+    """Any column as strings, with JSON for what is nested."""
+    if column.dtype.is_nested() or column.dtype in (pl.Duration, pl.Binary, pl.Object):
+        return pl.Series(column.name, list(map(_written, column.to_list())), pl.String)
+    return column.cast(pl.String)
+
+
 def python_column(name: str, values: Sequence[Any]) -> pl.Series:
-    """Python values of any mix of types as strings, or as lists of strings if some are lists."""
+    """Python values of any mix of types as strings, or as lists of strings if some are lists.
+
+    Those of a kept column stay what they are, if they have one type.
+    """
+    if name.startswith(KEPT):
+        return _typed_column(name, values)
     if set(map(type, values)) <= {str, type(None)}:
         try:
             return pl.Series(name, values, pl.String)
@@ -189,6 +214,25 @@ def python_column(name: str, values: Sequence[Any]) -> pl.Series:
     lists = [value if _is_list(value) else [value] for value in values]
     strings = [[text for item in items if (text := _string(item, name)) is not None] for items in lists]
     return pl.Series(name, strings, pl.List(pl.String))
+
+
+def _typed_column(name: str, values: Sequence[Any]) -> pl.Series:
+    values = [None if not isinstance(value, str) and is_missing(value) else value for value in values]
+    kinds = set(map(type, values)) - {type(None)}
+    if len(kinds) == 1 or kinds == {int, float}:
+        with suppress(TypeError, ValueError, OverflowError, pl.exceptions.PolarsError):
+            column = pl.Series(name, values, pl.Float64 if float in kinds else None)
+            # Polars takes an object's fields from the first, and would drop others in silence.
+            if column.dtype != pl.Object and (dict not in kinds or column.to_list() == values):
+                return column
+    return pl.Series(name, list(map(_written, values)), pl.String)
+
+
+def _written(value: Any) -> str | None:
+    text = (
+        json.dumps(value, default=str, ensure_ascii=False) if isinstance(value, list | dict) else str(value)
+    )
+    return None if value is None else text.encode(errors="replace").decode()
 
 
 def is_missing(value: Any) -> bool:

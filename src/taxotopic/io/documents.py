@@ -14,10 +14,11 @@ import polars as pl
 from taxotopic.errors import InputError, log
 from taxotopic.io import columns as table
 from taxotopic.io.choosing import TEXT_NAMES, document_columns, review
-from taxotopic.io.columns import Columns, Sample, as_text
+from taxotopic.io.columns import KEPT, Columns, Sample, as_text
 from taxotopic.io.dates import TIME, DateColumn
 from taxotopic.io.files import File, find_file, naming, quoted, too_long
 from taxotopic.io.ids import UniqueIds
+from taxotopic.io.keeping import check_kept, common_schema, conformed, with_kept
 from taxotopic.io.limits import LIMITS
 from taxotopic.io.ownership import is_result
 from taxotopic.io.sources import format_of, is_table, read_file, read_memory
@@ -36,10 +37,20 @@ class Reading:
     date: str | None = None
     date_format: str | None = None
     encoding: str | None = None
+    keep: str | Sequence[str] | None = None
+    keep_all: bool = False
+
+    @property
+    def kept(self) -> list[str]:
+        return _listed(self.keep)
 
     @property
     def texts(self) -> list[str]:
-        return [self.text] if isinstance(self.text, str) else list(self.text or ())
+        return _listed(self.text)
+
+
+def _listed(names: str | Sequence[str] | None) -> list[str]:
+    return [names] if isinstance(names, str) else list(names or ())
 
 
 @dataclass(frozen=True)
@@ -47,6 +58,7 @@ class _Source:
     name: str
     frames: Callable[[Columns], Iterable[pl.DataFrame]]
     even: bool = True  # False for JSON Lines, where a key may first appear far down the file.
+    is_written: bool = False  # Whether all values come as text, as from a CSV file.
 
 
 def read_documents(
@@ -75,6 +87,7 @@ def read_documents(
             paths = _leading_paths(head, items)
             if paths:
                 return _read(partial(_files, head, reading), reading, dates, first_row)
+            check_kept(reading.kept, (), "Give a table, not a list of texts.")
             return _read_texts(chain(head, items), first_row)
     return _read(lambda _: [_in_memory(_IN_MEMORY, source)], reading, dates, first_row)
 
@@ -132,6 +145,10 @@ def _read(
     columns = document_columns(reading.texts, reading.id, reading.date, dates)
     with ExitStack() as stack:
         sources = find(stack)
+        kept = pl.Schema()
+        if reading.keep or reading.keep_all:
+            columns = with_kept(columns, reading.kept, reading.keep_all)
+            kept = common_schema(_kept_tables(sources, columns, reading))
         date_column, unique, said = DateColumn(reading.date_format, tuple), UniqueIds(stack), set[str]()
         # Every batch has the same columns, also when only some of the files have dates.
         uneven = len(sources) > 1 or not sources[0].even
@@ -141,7 +158,8 @@ def _read(
             date_column.start_file(partial(_dates_of, source, columns))
             for frame in _named_frames(source, columns, dates, said):
                 with naming(source.name):
-                    batch = pl.DataFrame([_ids(frame, row, place), joined_text(frame, place)])
+                    own, frame = conformed(frame, kept, len(frame)), frame.drop(kept, strict=False)
+                    batch = pl.DataFrame([_ids(frame, row, place), joined_text(frame, place), *own])
                     if dated := dated or "date" in frame:
                         written = frame.get_column("date", default=pl.Series(dtype=TIME).clear(len(batch)))
                         batch = batch.with_columns(date_column.read(written, place))
@@ -155,6 +173,22 @@ def _read(
         date_column.report()
 
 
+def _kept_tables(
+    sources: list[_Source], columns: Columns, reading: Reading
+) -> Iterator[tuple[pl.DataFrame, bool]]:
+    """A pass of its own, since a column's type must hold for all rows before the first is written."""
+    samples: list[Sample] = []
+    found: set[str] = set()
+    for source in sources:
+        with naming(source.name):
+            for frame in source.frames(replace(columns, on_sample=samples.append)):
+                found.update(frame.columns)
+                del samples[1:]
+                yield frame, source.is_written
+    names = ", ".join(map(quoted, samples[0].header[:20])) if samples else "none"
+    check_kept(reading.kept * (not reading.keep_all), found, f"Their columns are: {names}.")
+
+
 def _named_frames(source: _Source, columns: Columns, dates: bool, said: set[str]) -> Iterator[pl.DataFrame]:
     samples: list[Sample] = []
     with naming(source.name):
@@ -163,6 +197,8 @@ def _named_frames(source: _Source, columns: Columns, dates: bool, said: set[str]
             if samples:  # Files and lines of plain text have no columns.
                 sample = samples.pop()
                 samples.clear()
+                read = {role: place for role, place in sample.places.items() if not role.startswith(KEPT)}
+                sample = replace(sample, places=read)
                 if skipped := number == 0 and count_subheaders(sample):
                     frame, sample = frame[skipped:], sample.below(skipped)
                     log.warning(
@@ -185,7 +221,7 @@ def _identified(frame: pl.DataFrame) -> pl.DataFrame:
     if not blank.any():
         return frame
     for column in frame.drop("id", "date", strict=False):
-        blank &= _stripped(column) == ""
+        blank &= column.name.startswith(KEPT) or _stripped(column) == ""
     return frame.filter(~blank)
 
 
@@ -226,7 +262,8 @@ def _files(paths: Sequence[Any], reading: Reading, stack: ExitStack) -> list[_So
 
 def _table_source(file: File, reading: Reading) -> _Source:
     with naming(file.name):
-        return _Source(file.name, partial(_table_or_lines, file, reading), format_of(file) != "json")
+        frames, kind = partial(_table_or_lines, file, reading), format_of(file)
+        return _Source(file.name, frames, kind != "json", kind not in ("json", "parquet"))
 
 
 def _table_or_lines(file: File, reading: Reading, columns: Columns) -> Iterator[pl.DataFrame]:

@@ -12,7 +12,7 @@ from typing import Any
 import polars as pl
 
 from taxotopic.errors import InputError
-from taxotopic.io.columns import Columns, Header, column_key, picked, python_column
+from taxotopic.io.columns import KEPT, Columns, Header, column_key, picked, python_column
 from taxotopic.io.files import File, decode, quoted
 from taxotopic.io.limits import LIMITS
 
@@ -87,7 +87,7 @@ def from_records(records: Sequence[Any], columns: Columns) -> pl.DataFrame:
             raise InputError(f'{quoted(row)} is not a record. Write each as {{"name": value, ...}}.')
     spellings = _spellings(rows, columns)
     header, groups = [str(keys[0]) for keys in spellings.values()], list(spellings.values())
-    places = columns.places(header)
+    places = columns.outer_places(header, lambda place: isinstance(groups[place][0], _Path))
     columns.show(header, places, lambda place: _values(rows[: LIMITS.sample_rows], groups[place]))
     return pl.DataFrame([python_column(name, _values(rows, groups[place])) for name, place in places.items()])
 
@@ -102,11 +102,13 @@ def _spellings(rows: Sequence[Record], columns: Columns) -> dict[str, list[Any]]
     first = rows[: LIMITS.sample_rows]
     if columns.names:
         wanted = set(map(column_key, columns.names))
-        keys = [key for key in keys if column_key(str(key)) in wanted]
         seen = dict.fromkeys(key for row in first for key in _leaves(row))
+        keys = [key for key in keys if columns.takes_all or column_key(str(key)) in wanted]
         stated = [_Path(name) for name in columns.names if "." in name and name not in keys]
         stated = [path for path in stated if any(_reach(row, path) is not None for row in rows)]
-        keys = dict.fromkeys(chain(islice(seen, _MOST_FIELDS), keys, stated))
+        keys = dict.fromkeys(
+            chain(keys if columns.takes_all else (), islice(seen, _MOST_FIELDS), keys, stated)
+        )
     spellings: dict[str, list[Any]] = {}
     for key in keys:
         spellings.setdefault(str(key).strip().casefold(), []).append(key)
@@ -198,7 +200,7 @@ def _parse_uniform(block: bytes, columns: Columns) -> pl.DataFrame | None:
         places = columns.places(header)
         wanted = {name: header[place] for name, place in places.items()}
         plain = (type(row.get(key)) in (str, int) for row in first for key in wanted.values())
-        if not all(plain):
+        if not all(plain) or columns.takes_all or any(name.startswith(KEPT) for name in wanted):
             return None
         later = _later_keys(block, set(map(column_key, columns.names)).difference(map(column_key, header)))
         frame = pl.read_ndjson(block, schema=dict.fromkeys([*wanted.values(), *later], pl.String))

@@ -123,7 +123,7 @@ def _wanted(table: pl.LazyFrame, columns: Columns) -> dict[str, _Field]:
     outer = [_Field(name, kind, name, pl.selectors.by_name(name).as_expr()) for name, kind in schema]
     fields = [field for column in outer for field in column.inner()]
     header = [field.name for field in fields]
-    places = columns.places(header)
+    places = columns.outer_places(header, lambda place: fields[place].name != fields[place].column)
     texts = {str(place): field for place, field in enumerate(fields) if field.kind == pl.String}
     first = cache(lambda: _select(table.head(LIMITS.sample_rows), texts))
     columns.show(header, places, lambda place: first()[str(place)] if str(place) in texts else ())

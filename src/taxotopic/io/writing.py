@@ -14,6 +14,7 @@ import polars as pl
 from taxotopic._runtime.forks import check_not_forked
 from taxotopic._runtime.storage import PathLike
 from taxotopic.errors import CONTROLS, log
+from taxotopic.io.columns import as_plain_text
 from taxotopic.io.dates import naive
 from taxotopic.io.files import suffix_of
 from taxotopic.io.results import check_output, replacing_result
@@ -88,8 +89,10 @@ def _flat(frame: pl.DataFrame) -> pl.DataFrame:
     """With each list in one cell, times in UTC, and a column of midnights as dates."""
     columns = []
     for column in frame:
-        if column.dtype in (pl.List, pl.Array):
+        if isinstance(column.dtype, pl.List | pl.Array) and not column.dtype.inner.is_nested():
             column = column.cast(pl.List(pl.String)).list.join("; ")
+        elif column.dtype.is_nested() or column.dtype in (pl.Duration, pl.Binary):
+            column = as_plain_text(column)
         elif column.dtype == pl.Datetime:
             column = naive(column)
             column = column.dt.date() if (column == column.dt.truncate("1d")).all() else column

@@ -1,0 +1,73 @@
+"""What a model makes of a shard, as matrices of documents × topics. A document may have several tags."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+import polars as pl
+
+from taxotopic._linalg.rows import members_of
+from taxotopic._runtime.workers import lazy
+from taxotopic.corpus import Shard
+from taxotopic.models.fitted import Fitted, Judged
+from taxotopic.tagging.tree import Tree
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+
+def tagged_with(labels: pl.DataFrame, tree: Tree) -> "csr_array":
+    """From the table of `classify`: 1 where a document has the topic, or one below it."""
+    from scipy.sparse import csr_array
+
+    rows = labels["id"].rle_id().to_numpy()
+    topics = labels["topic"].replace_strict(tree.ids, range(len(tree)), default=-1).to_numpy()
+    has_tag, height = topics >= 0, int(rows[-1]) + 1 if len(rows) else 0
+    tags = csr_array((np.ones(has_tag.sum()), (rows[has_tag], topics[has_tag])), shape=(height, len(tree)))
+    return rolled_up(tags, tree)
+
+
+def rolled_up(matrix: "csr_array", tree: Tree) -> "csr_array":
+    """Each topic's value with those below it, up to one."""
+    return (matrix @ tree.subtrees.T).minimum(1)
+
+
+@dataclass(frozen=True)
+class Verdicts:
+    fitted: Fitted
+    shard: Shard
+
+    @lazy
+    def labels(self) -> pl.DataFrame:
+        """The table of `classify`."""
+        return self.fitted.labels(self.shard, self._judged)
+
+    @lazy
+    def tagged(self) -> "csr_array":
+        return tagged_with(self.labels, self.fitted.tree)
+
+    @lazy
+    def chances(self) -> "csr_array":
+        """The probability of each topic itself, without those below it."""
+        from scipy.sparse import vstack
+
+        blocks = [
+            members_of(topics, chances * belongs[:, None], chances > 0, len(self.fitted.tree)).T
+            for _, (topics, chances, belongs, _titled) in self._judged
+        ]
+        return vstack(blocks, format="csr")
+
+    @lazy
+    def taught(self) -> dict[int, tuple[np.ndarray, np.ndarray]]:
+        """The rows whose texts were examples, each with its topics and votes as `Corrections` has them."""
+        if not len(self.fitted.corrections.topics):
+            return {}
+        return {
+            batch.first + row: (topics, votes)
+            for batch, texts in self.fitted.batches(self.shard)
+            for row, topics, votes in self.fitted.corrections.find(batch, texts)
+        }
+
+    @lazy
+    def _judged(self) -> list[Judged]:
+        return list(self.fitted.posteriors(self.shard))
