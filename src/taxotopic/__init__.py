@@ -7,7 +7,9 @@ from taxotopic._runtime import forks  # noqa: F401  It notes which process impor
 from taxotopic.errors import InputError, TaxotopicError
 
 if TYPE_CHECKING:
+    from taxotopic.api.comparing import compare
     from taxotopic.api.corpora import Corpus, index
+    from taxotopic.api.counts import count
     from taxotopic.api.encoders import encoder
     from taxotopic.api.estimator import TaxonomyClassifier
     from taxotopic.api.evaluation import evaluate
@@ -16,6 +18,7 @@ if TYPE_CHECKING:
     from taxotopic.api.models import Model, load
     from taxotopic.api.profiles import topics
     from taxotopic.api.reports import chart, report
+    from taxotopic.api.reviewing import review
     from taxotopic.api.running import run
     from taxotopic.api.searching import search
     from taxotopic.api.short_texts import Ads, authors, enrich, match
@@ -37,6 +40,9 @@ _HOMES: dict[str, str] = {
     "Model": "api.models",
     "load": "api.models",
     "classify": "api.tagging",
+    "review": "api.reviewing",
+    "count": "api.counts",
+    "compare": "api.comparing",
     "topics": "api.profiles",
     "Taxonomy": "taxonomies",
     "evaluate": "api.evaluation",
@@ -65,6 +71,8 @@ __all__ = [
     "authors",
     "chart",
     "classify",
+    "compare",
+    "count",
     "documents",
     "encoder",
     "enrich",
@@ -76,6 +84,7 @@ __all__ = [
     "load",
     "match",
     "report",
+    "review",
     "run",
     "search",
     "taxonomy",

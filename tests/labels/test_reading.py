@@ -2,13 +2,16 @@
 
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 import pytest
 
 import taxotopic as tt
+from taxotopic.corpus import Shard
 from taxotopic.io import Reading
 from taxotopic.labels.reading import read_labels
 from taxotopic.labels.votes import tally
+from taxotopic.tagging.calibrating import Posterior
 
 TITLES = ["Sport", "Golf", "C#", "Not guilty", "Wine, beer", "Café"]
 TREE = tt.Taxonomy.read({"id": list("123456"), "parent": [None, "1", *[None] * 4], "title": TITLES})
@@ -115,3 +118,15 @@ def test_a_title_is_read_as_in_the_documents_and_corrects_that_text_alone(fit, n
 def test_ids_that_pandas_made_decimal_are_found(fit, news):
     Path("a.csv").write_text("id,topic\n3.0,Floods\n,\n")
     assert fit(news["text"], examples="a.csv").classify(news["text"][2:3])["title"][0] == "Floods"
+
+
+def test_with_several_tags_an_example_gets_all_its_topics_and_exclusions_leave_the_rest(fit):
+    texts = ["Floods stop the tennis", "Football on the airline's screens"]
+    fitted = fit(examples={"text": texts, "topic": ["Floods; Tennis", "not Sport"]}).handle.fitted
+    ((batch, read),) = fitted.batches(Shard(pl.DataFrame({"text": texts}), fitted.analyser))
+    number = fitted.tree.titles.index
+    topics = np.array([[number("Football"), number("Airlines")]] * 2)
+    given = Posterior(topics, np.full((2, 2), 0.8), np.ones(2), np.zeros((2, 2)))
+    found = fitted.corrections.applied(given, batch, read, fitted.tree, False, multi=True)
+    assert found.topics.tolist() == [[number("Floods"), number("Tennis")], [number("Airlines"), -1]]
+    assert found.chances.tolist() == [[1, 1], [0.8, 0]]

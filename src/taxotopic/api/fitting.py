@@ -78,7 +78,7 @@ def fit(
     corpora = [source for source in references if not (isinstance(source, str) and is_service(source))]
     with Workers(threads, cluster, quiet) as workers:
         documents = None if docs is None else collect(docs, analyser.language, reading, workers)
-        labelled = labels and examples_from(labels, documents or (), tree, analyser)
+        labelled = None if labels is None else examples_from(labels, documents or (), tree, analyser)
         sources = Sources(
             documents=documents,
             references=[_passages(source, analyser, encoding, workers) for source in corpora],

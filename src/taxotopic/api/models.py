@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from taxotopic._runtime import storage
-from taxotopic.api import profiles, reports, tagging, trends
+from taxotopic.api import counts, profiles, reports, reviewing, tagging, trends
 from taxotopic.api.applying import handle_of
 from taxotopic.models.saving import Handle, save
 from taxotopic.taxonomies import Taxonomy
@@ -20,6 +20,8 @@ class Model:
 
     classify = tagging.classify
     topics = profiles.topics
+    review = reviewing.review
+    count = counts.count
     track = trends.track
     documents = trends.documents
     report = reports.report

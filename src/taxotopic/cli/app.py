@@ -5,6 +5,7 @@ from typing import Annotated
 from typer import Exit, Option, Typer
 
 from taxotopic.cli import (
+    checking,
     corpora,
     encoders,
     evaluation,
@@ -46,6 +47,9 @@ app.command()(running.run)
 app.command()(tagging.fit)
 app.command()(tagging.topics)
 app.command()(tagging.classify)
+app.command()(checking.review)
+app.command()(checking.count)
+app.command()(checking.compare)
 app.command()(trends.track)
 app.command()(trends.events)
 app.command()(trends.documents)

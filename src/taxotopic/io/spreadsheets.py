@@ -2,11 +2,12 @@
 
 import logging
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from io import BytesIO
 from pathlib import Path
 from traceback import clear_frames
+from typing import Any
 
 import polars as pl
 
@@ -19,6 +20,8 @@ from taxotopic.io.limits import LIMITS
 _FORMULA = r"['\s]*[=+\-@]|'*[\t\r]"
 _SHEET_ROWS = 1_048_576
 _CELL_CHARACTERS = 32_767
+
+Choices = Mapping[str, Sequence[str]]  # For some columns, the values to pick from.
 
 
 def inert(frame: pl.DataFrame) -> pl.DataFrame:
@@ -77,7 +80,7 @@ def read_workbook(file: File, columns: Columns) -> Iterator[pl.DataFrame]:
     yield columns.take(*best[1:])
 
 
-def write_workbook(batches: Iterable[pl.DataFrame], path: Path, name: str) -> None:
+def write_workbook(batches: Iterable[pl.DataFrame], path: Path, name: str, choices: Choices) -> None:
     """Write one sheet, in which every text is stored as a string."""
     from tempfile import TemporaryDirectory
 
@@ -86,7 +89,7 @@ def write_workbook(batches: Iterable[pl.DataFrame], path: Path, name: str) -> No
     content, checked = BytesIO(), list(_fitting(batches, name))  # Writing is slow, so a refusal comes first.
     with TemporaryDirectory(prefix="taxotopic-") as scratch:
         try:
-            _write_sheet(checked, content, scratch)
+            _write_sheet(checked, content, scratch, choices)
         except FileCreateError as error:
             cause = error.args[0]  # The system's own error, such as a full disk.
             clear_frames(cause.__traceback__)  # They hold an open archive, which would complain later.
@@ -109,7 +112,7 @@ def _fitting(batches: Iterable[pl.DataFrame], name: str) -> Iterator[pl.DataFram
         yield batch
 
 
-def _write_sheet(batches: Iterable[pl.DataFrame], content: BytesIO, scratch: str) -> None:
+def _write_sheet(batches: Iterable[pl.DataFrame], content: BytesIO, scratch: str, choices: Choices) -> None:
     from xlsxwriter import Workbook
 
     options = {
@@ -132,7 +135,29 @@ def _write_sheet(batches: Iterable[pl.DataFrame], content: BytesIO, scratch: str
                 for place, kind in enumerate(batch.dtypes):
                     if kind.is_temporal():  # A date that does not fit its column shows as ###.
                         sheet.set_column(place, place, 19 if kind == pl.Datetime else 11)
+                if choices:
+                    _make_form(workbook, sheet, batch, choices)
                 row = 1
             for cells in batch.iter_rows():
                 sheet.write_row(row, 0, cells)
                 row += 1
+
+
+def _make_form(workbook: Any, sheet: Any, batch: pl.DataFrame, choices: Choices) -> None:
+    """Wrap the texts for reading, and add drop-downs that also let a person type something else."""
+    from xlsxwriter.utility import xl_range_abs
+
+    # In a cell that is formatted as text, a typed "-Sport" is no formula, and "007" no number.
+    wrapped = workbook.add_format({"text_wrap": True, "valign": "top", "num_format": "@"})
+    for place, column in enumerate(batch):
+        if column.dtype == pl.String:
+            longest = column.str.len_chars().fill_null(28).to_numpy().max(initial=8)
+            sheet.set_column(place, place, min(longest + 2, 80), wrapped)
+    for number, (name, values) in enumerate(choices.items(), 1):
+        listed, place = workbook.add_worksheet(f"Choices{number}"), batch.columns.index(name)
+        listed.hide()
+        for row, value in enumerate(values):
+            listed.write_string(row, 0, value)
+        source = f"={listed.name}!{xl_range_abs(0, 0, len(values) - 1, 0)}"
+        rule = {"validate": "list", "source": source, "show_error": False}
+        sheet.data_validation(1, place, _SHEET_ROWS - 1, place, rule)

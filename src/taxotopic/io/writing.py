@@ -18,7 +18,7 @@ from taxotopic.io.columns import as_plain_text
 from taxotopic.io.dates import naive
 from taxotopic.io.files import suffix_of
 from taxotopic.io.results import check_output, replacing_result
-from taxotopic.io.spreadsheets import inert, write_workbook
+from taxotopic.io.spreadsheets import Choices, inert, write_workbook
 
 _TERMINAL_ROWS = 2000
 _TERMINAL_CHARACTERS = 300
@@ -26,8 +26,13 @@ _MOMENT = "%Y-%m-%d %H:%M:%S%.f"  # With a fraction only where there is one.
 _CODE = r"^\S{0,20}$"  # An id that is folded over two lines cannot be copied.
 
 
-def write_table(batches: pl.DataFrame | Iterable[pl.DataFrame], output: PathLike | None) -> None:
-    """Write to `output` in the format of its extension, or else to the terminal, or as CSV to a pipe."""
+def write_table(
+    batches: pl.DataFrame | Iterable[pl.DataFrame], output: PathLike | None, *, choices: Choices | None = None
+) -> None:
+    """Write to `output` in the format of its extension, or else to the terminal, or as CSV to a pipe.
+
+    In a workbook, the columns in `choices` get a drop-down.
+    """
     check_not_forked()
     check_output(output)
     frames = iter([batches] if isinstance(batches, pl.DataFrame) else batches)
@@ -42,7 +47,7 @@ def write_table(batches: pl.DataFrame | Iterable[pl.DataFrame], output: PathLike
         if (suffix := suffix_of(path)) == ".parquet":
             _write_parquet(frames, scratch)
         elif suffix == ".xlsx":
-            write_workbook(map(_flat, frames), scratch, str(path))
+            write_workbook(map(_flat, frames), scratch, str(path), choices or {})
         else:
             stream: Any = stack.enter_context(scratch.open("wb"))
             if path.suffix.lower() == ".gz":

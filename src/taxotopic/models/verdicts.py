@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from taxotopic._linalg.rows import members_of
+from taxotopic._linalg.sparse import scale_rows
 from taxotopic._runtime.workers import lazy
 from taxotopic.corpus import Shard
 from taxotopic.models.fitted import Fitted, Judged
@@ -49,13 +50,19 @@ class Verdicts:
     @lazy
     def chances(self) -> "csr_array":
         """The probability of each topic itself, without those below it."""
+        belongs = np.concatenate([posterior.belongs for _, posterior in self._judged])
+        return scale_rows(self.chances_if_any, belongs)
+
+    @lazy
+    def chances_if_any(self) -> "csr_array":
+        """The same, supposing that the document has any of the topics."""
         from scipy.sparse import vstack
 
         blocks = [
-            members_of(topics, chances * belongs[:, None], chances > 0, len(self.fitted.tree)).T
-            for _, (topics, chances, belongs, _titled) in self._judged
+            members_of(posterior.topics, posterior.chances, posterior.chances > 0, len(self.fitted.tree)).T
+            for _, posterior in self._judged
         ]
-        return vstack(blocks, format="csr")
+        return vstack(blocks, format="csr").tocsr()
 
     @lazy
     def taught(self) -> dict[int, tuple[np.ndarray, np.ndarray]]:

@@ -60,40 +60,47 @@ class Corrections:
                 yield row, self.topics[places], self.votes[places]
 
     def applied(
-        self, posterior: Posterior, batch: Batch, texts: Texts, tree: Tree, leaves_only: bool
+        self,
+        posterior: Posterior,
+        batch: Batch,
+        texts: Texts,
+        tree: Tree,
+        leaves_only: bool,
+        multi: bool = False,
     ) -> Posterior:
-        """The posterior, changed in place so that each example is certain of what it was told."""
+        """The posterior, changed in place so that each example is certain of what it was told.
+
+        With `multi`, each chance is a topic's own probability, and an example gets all its topics.
+        """
         for row, topics, votes in self.find(batch, texts):
             is_given = (votes > 0) & (topics != NONE) & (tree.is_leaf[topics] | (not leaves_only))
             if is_given.any():
-                _give(posterior, row, topics[is_given & (votes == votes[is_given].max())])
+                _give(posterior, row, topics[is_given], votes[is_given], multi)
                 continue
             if (votes < 0).any():
-                _rule_out(posterior, row, topics[votes < 0], tree)
+                _rule_out(posterior, row, topics[votes < 0], tree, multi)
             if NONE in topics:
                 posterior.belongs[row] = 0
         return posterior
 
 
-def _give(posterior: Posterior, row: int, leaders: np.ndarray) -> None:
-    """Of topics with as many votes, the tag is the one that the model finds likeliest."""
-    chances = (posterior.topics[row] == leaders[:, None]) @ posterior.chances[row]
-    posterior.topics[row], posterior.chances[row] = -1, 0
-    posterior.topics[row, 0], posterior.chances[row, 0], posterior.belongs[row] = (
-        leaders[chances.argmax()],
-        1,
-        1,
-    )
+def _give(posterior: Posterior, row: int, topics: np.ndarray, votes: np.ndarray, multi: bool) -> None:
+    """The topic with most votes comes first, and of equals, the one that the model finds likeliest."""
+    chances = (posterior.topics[row] == topics[:, None]) @ posterior.chances[row]
+    tags = topics[np.lexsort((-chances, -votes))][: posterior.topics.shape[1] if multi else 1]
+    posterior.topics[row], posterior.chances[row], posterior.belongs[row] = -1, 0, 1
+    posterior.topics[row, : len(tags)], posterior.chances[row, : len(tags)] = tags, 1
 
 
-def _rule_out(posterior: Posterior, row: int, excluded: np.ndarray, tree: Tree) -> None:
+def _rule_out(posterior: Posterior, row: int, excluded: np.ndarray, tree: Tree, multi: bool) -> None:
     """Bayes's rule, given that the document has none of these topics, nor one below them."""
     topics, chances, belongs = posterior.topics[row], posterior.chances[row], float(posterior.belongs[row])
     is_out = ((excluded[:, None] <= topics) & (topics < tree.ends[excluded, None])).any(axis=0)
     topics[is_out], chances[is_out] = -1, 0
-    if (left := float(chances.sum())) > 0:
-        chances /= left
-    posterior.belongs[row] = left and belongs * left / (belongs * left + 1 - belongs)
+    if not multi:
+        left = float(chances.sum())
+        chances /= left or 1
+        posterior.belongs[row] = left and belongs * left / (belongs * left + 1 - belongs)
     order = np.argsort(topics < 0, kind="stable")
     for column in (topics, chances, posterior.titled[row]):
         column[:] = column[order]

@@ -1,0 +1,1 @@
+"""How much of a corpus each topic has, corrected by a checked sample."""

@@ -1,0 +1,74 @@
+"""Each group's shares, from a census and a checked sample that may overlap the model's examples."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.special import bdtrc
+
+from taxotopic.counting.census import Census
+from taxotopic.counting.intervals import Shares, corrected_shares
+from taxotopic.counting.sample import Checked
+from taxotopic.errors import log
+
+_BY_CHANCE = 0.01  # An overlap of sample and examples that is less likely than this is no accident.
+
+
+def checked_shares(census: Census, checked: Checked) -> Iterator[Shares]:
+    """One result for each group.
+
+    Documents that taught the model are counted by their labels, and left out of the sample. That is fair
+    if they are in it by chance. But if the sample's own mistakes were taught, its rest flatters the model,
+    and only the whole sample without the model is fair. Unless the sample is known to be random, it may as
+    well be a list of hard cases, so the interval then spans both estimates.
+    """
+    groups, is_taught = census.checked["group"].to_numpy(), census.checked["is_taught"].to_numpy()
+    overlap = int(is_taught.sum())
+    is_reused = overlap and bdtrc(overlap - 1, len(groups), census.taught / census.sizes.sum()) < _BY_CHANCE
+    is_random = checked.is_random[is_taught].all()
+    taught = f"{checked.place}: {overlap:,} of {len(groups):,} checked documents taught the model"
+    if is_reused:
+        effect = "the shares come from the sample alone" if is_random else "the intervals are wide"
+        log.warning(
+            f"{taught}, so {effect}. Draw a new sample with `review --for measuring` and another --seed."
+        )
+    elif overlap:
+        log.info(f"{taught}, and are left out of the sample.")
+    for group, size in enumerate(census.sizes.tolist()):
+        rows = np.flatnonzero(groups == group)
+        shares = _with_model(census, checked, group, rows)
+        if is_reused and len(rows):
+            nothing = csr_array((len(rows), len(shares.share)))
+            alone = _estimate(checked, rows, nothing, np.zeros(len(shares.share)), size)
+            spanning = Shares(
+                shares.share, np.minimum(shares.low, alone.low), np.maximum(shares.high, alone.high)
+            )
+            shares = alone if is_random else spanning
+        yield shares
+
+
+def _with_model(census: Census, checked: Checked, group: int, rows: np.ndarray) -> Shares:
+    rows = rows[~census.checked["is_settled"].to_numpy()[rows]]
+    size = int(census.sizes[group])
+    rest = size - int(census.settled[group])
+    estimates = (
+        _estimate(checked, rows, guesses[rows], expected[[group]].toarray()[0], rest)
+        for guesses, expected in zip(census.guesses, census.expected, strict=True)
+    )
+    # One choice for all topics, since a choice for each would fit the sample's noise.
+    best = min(estimates, key=lambda shares: (shares.high - shares.low).sum())
+    known = census.known[[group]].toarray()[0]
+    return Shares(*((known + rest * values) / size for values in best))
+
+
+def _estimate(
+    checked: Checked, rows: np.ndarray, guesses: csr_array, expected: np.ndarray, size: int
+) -> Shares:
+    surely, perhaps = checked.surely[rows], checked.perhaps[rows]
+    if not perhaps.nnz:
+        return corrected_shares(surely, guesses, expected, size)
+    least, likely, most = (
+        corrected_shares(truth, guesses, expected, size)
+        for truth in (surely, surely + perhaps * guesses, surely + perhaps)
+    )
+    return Shares(likely.share.clip(least.low, most.high), least.low, most.high)

@@ -1,0 +1,115 @@
+"""The table of `count`, and its advice on how many documents to check."""
+
+import operator
+from collections.abc import Iterable
+from functools import partial, reduce
+from itertools import accumulate
+
+import numpy as np
+import polars as pl
+
+from taxotopic._runtime.workers import Workers
+from taxotopic.corpus import Collection, Shard
+from taxotopic.counting.census import Census
+from taxotopic.counting.intervals import Shares, documents_to_check
+from taxotopic.counting.sample import Checked
+from taxotopic.counting.shares import checked_shares
+from taxotopic.errors import InputError, log
+from taxotopic.io.keeping import unused_name
+from taxotopic.labels.reading import Labels
+from taxotopic.models.saving import Handle
+from taxotopic.models.verdicts import Verdicts
+from taxotopic.tagging.tree import Tree
+
+_MOST_ROWS = 5_000_000
+
+
+def count_table(
+    handle: Handle,
+    corpus: Collection,
+    shards: Iterable[Shard],
+    by: str | None,
+    labels: Labels | None,
+    margin: float,
+    workers: Workers,
+) -> pl.DataFrame:
+    """`shards` are those of `corpus`, for the pass in which the model reads them."""
+    tree = handle.saved.tree
+    groups, sample = (
+        _groups(corpus, by, len(tree)),
+        None if labels is None else Checked.of(labels, corpus, tree),
+    )
+    task = partial(_census, handle, groups, sample.documents if sample else np.zeros(0, int))
+    firsts = accumulate(map(len, corpus.shards), initial=0)
+    parts = workers.map_shards(task, zip(firsts, shards, strict=False))
+    census = reduce(operator.add, workers.progress(parts, "Counting", len(corpus.shards)))
+    shares = None if sample is None else Shares(*np.stack(list(checked_shares(census, sample)), axis=1))
+    _advise(census, shares, margin)
+    return _table(census, shares, groups, tree)
+
+
+def _groups(corpus: Collection, by: str | None, topics: int) -> pl.Series | None:
+    """The column's distinct values, in order."""
+    if by is None:
+        return None
+    schema = corpus.kept_schema([by])
+    if not schema or schema.dtypes()[0].is_nested():
+        raise InputError(
+            f"--by {by} does not put documents in groups. Name a column of plain, shared values."
+        )
+    groups = pl.concat([shard.kept_as(schema)[0].unique() for shard in corpus]).unique().sort(nulls_last=True)
+    if len(groups) * topics > _MOST_ROWS:
+        raise InputError(
+            f"--by {by} makes {len(groups):,} groups of {topics:,} topics. Choose a coarser column."
+        )
+    return groups
+
+
+def _census(
+    handle: Handle, groups: pl.Series | None, checked: np.ndarray, placed: tuple[int, Shard]
+) -> Census:
+    first, shard = placed
+    numbers = np.zeros(len(shard), int)
+    if groups is not None:
+        own, known = pl.DataFrame(shard.kept_as(groups.to_frame().schema)), groups.to_frame().with_row_index()
+        numbers = own.join(known, groups.name, nulls_equal=True, maintain_order="left")["index"].to_numpy()
+    rows = checked[(checked >= first) & (checked < first + len(shard))] - first
+    return Census.of(Verdicts(handle.fitted, shard), numbers, 1 if groups is None else len(groups), rows)
+
+
+def _table(census: Census, shares: Shares | None, groups: pl.Series | None, tree: Tree) -> pl.DataFrame:
+    documents = census.tagged.toarray().astype(np.int64)
+    figures = shares or Shares(documents / census.sizes[:, None], *np.full((2, *documents.shape), np.nan))
+    # Rounding must not narrow an interval.
+    low, high = np.floor(figures.low * 1e6 + 1e-6) / 1e6, np.ceil(figures.high * 1e6 - 1e-6) / 1e6
+    columns = {"documents": documents, "share": figures.share.round(6), "low": low, "high": abs(high)}
+    table = pl.DataFrame(
+        {"topic": tree.taxonomy.ids * len(documents), "title": tree.taxonomy.titles * len(documents)}
+        | {name: values[:, tree.number_of].ravel() for name, values in columns.items()},
+        nan_to_null=True,
+    )
+    if groups is None:
+        return table
+    column = groups.gather(np.arange(len(groups)).repeat(len(tree)))
+    return table.insert_column(0, column.alias(unused_name(groups.name, table.columns)))
+
+
+def _advise(census: Census, shares: Shares | None, margin: float) -> None:
+    size, smallest = int(census.sizes.sum()), int(census.sizes.min())
+    needed = documents_to_check(margin, smallest) * size // smallest
+    advice = (
+        f"For ±{100 * margin:g} points{' in every group' * (len(census.sizes) > 1)}, check up to {needed:,} "
+        f"of the {size:,} documents: `review --for measuring --size {needed}`, then `count --checked`."
+    )
+    if shares is None:
+        log.warning(f"These shares are unchecked: they include the tagger's mistakes. {advice}")
+        return
+    widest = (shares.high - shares.low).max() / 2
+    log.info(
+        f"Corrected by {len(census.checked):,} checked documents, taken as a random sample. The widest 95% "
+        f"interval is ±{100 * widest:.1f} points." + f" {advice}" * bool(widest > margin)
+    )
+    if lacking := len(census.sizes) - census.checked["group"].n_unique():
+        log.warning(
+            f"No document is checked in {lacking:,} of {len(census.sizes):,} groups. Those are unchecked."
+        )
