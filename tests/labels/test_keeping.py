@@ -64,5 +64,6 @@ def test_run_writes_odd_columns_as_inert_text(news):
 def test_wide_has_a_column_for_each_topic_with_ancestors(model):
     wide = model.classify({"text": [*TEXTS, ""], "stars": [1, 2, 3]}, wide=True, keep="stars")
     assert wide.columns == ["id", *model.taxonomy.ids, "stars"]
+    assert model.classify([], wide=True).columns == wide.columns[:-1]
     marked = [[name for name in model.taxonomy.ids if row[name]] for row in wide.iter_rows(named=True)]
     assert marked == [["Sport", "Sport > Football"], ["Environment", "Environment > Floods"], []]

@@ -163,6 +163,8 @@ def _gold(labels: Labels, taxonomy: Taxonomy) -> tuple[pl.Series, pl.DataFrame]:
     """The ids of the documents whose topics are all known, and rows of a place in those and a topic."""
     votes = tally(labels, labels.rows["id"], taxonomy)
     complete = votes.is_complete.nonzero()[0]
+    if not len(complete):
+        raise InputError(f"{labels.place} only rules topics out. Give some documents their topic, or none.")
     if partial := len(votes.firsts) - len(complete):
         log.warning(f"{labels.place}: {partial:,} documents only have topics ruled out, and are not scored.")
     documents, topics = (votes.weights[complete] > 0).nonzero()

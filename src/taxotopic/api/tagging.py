@@ -56,7 +56,8 @@ def classify(
         batches = workers.map_shards(
             partial(_classify_shard, handle, leaf, top, wide, kept_schema(docs, reading)), shards
         )
-        return deliver(summarised(batches, workers), output, LABELS)
+        schema = widened(LABELS.to_frame(), handle.saved.tree).schema if wide else LABELS
+        return deliver(summarised(batches, workers), output, schema)
 
 
 def _classify_shard(
