@@ -30,6 +30,8 @@ class ReadingOptions(TypedDict, total=False):
     date: str | None
     date_format: str | None
     encoding: str | None
+    keep: str | Sequence[str] | None
+    keep_all: bool
 
 
 @dataclass
@@ -105,6 +107,12 @@ def collect(
 ) -> Collection:
     """Any documents as shards that can be read many times. Refuses those with no usable word."""
     return open_documents(docs, language, reading, dates=dates).collect(workers, near)
+
+
+def kept_schema(docs: Documents, reading: ReadingOptions) -> "pl.Schema | None":
+    """The columns to carry along from a corpus. New documents are read with just those, and give None."""
+    analysed = _analysed(docs)
+    return None if analysed is None else analysed.kept_schema(Reading(**reading).kept)
 
 
 def _analysed(docs: Documents) -> Collection | None:

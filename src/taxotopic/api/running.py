@@ -10,7 +10,7 @@ from typing import Any, Unpack
 from taxotopic._runtime import storage
 from taxotopic._runtime.workers import Workers
 from taxotopic.api.applying import handle_of
-from taxotopic.api.corpora import Documents, ReadingOptions, open_documents
+from taxotopic.api.corpora import Documents, ReadingOptions, kept_schema, open_documents
 from taxotopic.api.fitting import fit
 from taxotopic.api.models import Model
 from taxotopic.api.reports import period_for, write_report
@@ -58,6 +58,7 @@ def run(
         check_replaceable(folder / name)
     opened = open_documents(docs, language, reading, dates=True)
     tree = Taxonomy.read(taxonomy, language=opened.analyser.language, encoding=reading.get("encoding"))
+    kept = kept_schema(docs, reading)
     with Workers(threads, cluster, quiet) as workers, _staging(folder) as stage:
         collection = opened.collect(workers, near=stage)
         sources = {
@@ -66,7 +67,7 @@ def run(
             "encoder": encoder,
             "fast": fast,
             "cache": cache,
-            "encoding": reading.get("encoding"),
+            **reading,
         }
         running: dict[str, Any] = {"seed": seed, "threads": threads, "cluster": cluster, "quiet": quiet}
         model = fit(tree, opened, output=stage / "model" if cluster else None, **(sources | running))
@@ -77,6 +78,7 @@ def run(
             seed,
             workers,
             stage / _LABELS,
+            kept,
         )
         if trends is not None:
             write_table(trends.tables(), stage / _TRENDS)

@@ -54,9 +54,7 @@ EveryOrSuited = Annotated[
 ]
 Method = Annotated[str, Option(metavar="default|thesis", help="`thesis` runs the algorithm as published.")]
 
-Examples = Annotated[
-    Path | None, Option(help="A table of `text` and `topic`: corrections, or a few labelled texts.")
-]
+Examples = Annotated[Path | None, Option(help="Labels to learn from: a table of `topic` and `id` or `text`.")]
 References = Annotated[
     list[str] | None,
     Option(
@@ -88,6 +86,11 @@ TextColumns = Annotated[
         "--text", metavar="COLUMN", help="A column of text. Repeat to join several.", rich_help_panel=_READING
     ),
 ]
+Keep = Annotated[
+    list[str] | None,
+    Option(metavar="COLUMN", help="Carry this column along. Repeat for several.", rich_help_panel=_READING),
+]
+KeepAll = Annotated[bool, Option("--keep-all", help="Carry every column along.", rich_help_panel=_READING)]
 DateColumn = Annotated[
     str | None, Option("--date", metavar="COLUMN", help="The column of dates.", rich_help_panel=_READING)
 ]

@@ -38,10 +38,10 @@ class Weights(NamedTuple):
     constant: float
 
 
-WITH_ENCODER = Weights(0.3, 2.2, 0.1, 1.15, 0.5, 2.5, 0.3, -4.0, -0.4, 1.5)
-WITHOUT_ENCODER = Weights(1.07, 0.0, 0.25, 1.16, 0.0, 0.0, 1.7, -4.2, -0.27, -0.8)
+WITH_ENCODER = Weights(0.52, 2.57, 0.1, 1.14, 0.36, 2.05, 0.84, -0.71, -0.51, 0.01)
+WITHOUT_ENCODER = Weights(1.06, 0.0, 0.24, 1.19, 0.0, 0.0, 1.47, -3.3, -0.24, -0.8)
 COVERAGE = 1.0  # Times the log odds of the share of the corpus that has a topic.
-_SHARPNESS = 0.5
+_SHARPNESS = 0.2
 _REGION_SIZE, _LEAST_REGION, _MOST_REGIONS = 15, 3, 150
 _MOST_CLUSTERED, _MOST_CONTRASTED = 12_000, 3_000_000  # Documents; documents × topics.
 _LEAST_SPAN = 0.1
