@@ -19,7 +19,7 @@ from taxotopic.tagging.features.lexicon import learn_features
 from taxotopic.tagging.features.names import names_of
 from taxotopic.tagging.features.words import Batch, Features
 from taxotopic.tagging.learning.preparing import prepare, vocabulary_of
-from taxotopic.tagging.learning.relevance import learn_calibration
+from taxotopic.tagging.learning.teaching import teach
 from taxotopic.tagging.learning.sources import Sample, Sources, gather
 from taxotopic.tagging.learning.training import Trainer
 from taxotopic.tagging.settings import Settings
@@ -67,8 +67,8 @@ def fit_model(
             workers=workers,
         )
         trainer = Trainer(data, settings, seed, workers)
-        trained = trainer.train()
-        learnt = Tagger(embedder, *trained.scorers, trained.biases, learn_calibration(trainer, trained))
+        trained, calibration = teach(trainer)
+        learnt = Tagger(embedder, *trained.scorers, trained.biases, calibration)
         batch, seeds = data.batch, trained.seeds
     corrections = Corrections.of(batch.counts, sample)
 

@@ -29,7 +29,7 @@ def decide(posterior: Posterior, tree: Tree, *, leaf: bool = False, top: int = 1
     rows, ranks, topics = np.empty((3, most), np.int64)
     tags = Tags(rows, ranks, topics, np.empty(most))
     given = posterior.topics, posterior.chances.astype(np.float64), posterior.belongs.astype(np.float64)
-    count = _descend(*given, tree.lineages, tree.ends, leaf, top, *tags)
+    count = _descend(*given, tree.lineages, tree.ends, leaf, top, _MAJORITY, *tags)
     return Tags(*(column[:count] for column in tags))
 
 
@@ -42,6 +42,7 @@ def _descend(
     ends: Int32s,
     leaf: bool,
     top: int,
+    majority: float,
     rows: Int64s,
     ranks: Int64s,
     topics: Int64s,
@@ -74,7 +75,7 @@ def _descend(
                             best, best_mass = node, below
                     if best_mass > left / 2:
                         break
-                if best < 0 or not (tag < 0 or repeats or best_mass > left * _MAJORITY):
+                if best < 0 or not (tag < 0 or repeats or best_mass > mass * majority):
                     break
                 # An ancestor of an earlier tag would say nothing new, so the walk goes on past it.
                 tag, mass, repeats = best, best_mass, False

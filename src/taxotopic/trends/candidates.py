@@ -47,8 +47,10 @@ def likely_candidates(shard: Shard, judged: Iterable[Judged], every: str) -> pl.
 
 def _guesses(judged: Iterable[Judged]) -> Iterator[Guesses]:
     for _, (topics, chances, belongs, titled) in judged:
-        kept = chances[:, : TRACKING.candidates]
-        scales = belongs / np.maximum(kept.sum(axis=1), 1e-20)
+        doubt = (1 - belongs) ** TRACKING.sharpness
+        # Sharpened, the chances add up to about what `classify` counts, and a period can still tip them.
+        kept, belongs = chances[:, : TRACKING.candidates] ** TRACKING.sharpness, belongs**TRACKING.sharpness
+        scales = belongs / (belongs + doubt) / np.maximum(kept.sum(axis=1), 1e-20)
         yield (
             topics[:, : TRACKING.candidates],
             (kept * scales[:, None]).astype(np.float32),

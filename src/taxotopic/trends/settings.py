@@ -6,6 +6,7 @@ from dataclasses import dataclass
 @dataclass(frozen=True)
 class TrackingSettings:
     candidates: int = 5  # Topics kept for each document between the two passes.
+    sharpness: int = 4  # The power to which a document's odds are raised.
     prior_documents: float = (
         0.5  # Added to a period's observed and expected title matches, to steady their ratio.
     )

@@ -58,7 +58,10 @@ class Spellings:
                 for term, word in spelt
                 if word.startswith(starts)
             }
-        unaccented = {_fold(term): term for term in terms if len(term) >= _LEAST_FOLDED}
+        spelt_so = zip(terms, (shard.find(terms) >= 0).tolist(), strict=True)
+        unaccented = {
+            _fold(term): term for term, is_used in spelt_so if len(term) >= _LEAST_FOLDED or not is_used
+        }
         heads, tails = {}, {}
         if analyser.language in _COMPOUNDING:
             stems = _stems(sorted({word for name in names for word in name.text.split()}), analyser)

@@ -97,13 +97,15 @@ class Trainer:
         points = self.data.batch.vectors * np.sqrt(self.centroids.axis_weights)
         return nearest_neighbours(points, self.seed, self.workers)
 
-    def train(self) -> Trained:
+    def train(self, rounds: int, trust: np.ndarray) -> Trained:
+        """`trust` scales what each document teaches."""
         data, settings, count = self.data, self.settings, len(self.tree)
-        seeds = self._seeds()
+        weights, presence = data.weights * trust, data.presence * trust
+        seeds = self._seeds(weights)
         from_seeds, share = self._learn(seeds, None), settings.seeds / self.plenty
         scorers, own = self._scorers(np.full(count, _FIRST_DOUBT), [(_FIRST_SHARE, from_seeds)])
         biases, chances, floors = self.biases, None, from_seeds.floors
-        rounds = int(np.clip(LIMITS.scored_pairs // (data.batch.size * count), 1, settings.rounds))
+        rounds = int(np.clip(LIMITS.scored_pairs // (data.batch.size * count), 1, rounds))
         for _ in self.workers.progress(range(rounds), "Learning"):
             if chances is not None and settings.neighbours:
                 nearby = (chances @ self.neighbours) * np.float32(settings.neighbours)
@@ -114,18 +116,16 @@ class Trainer:
             is_likely = shares > _LEAST_CHANCE
             chances = members_of(topics, shares, is_likely, count) + data.examples
             # A document that is unsure of its topic teaches little.
-            members = members_of(
-                topics, shares * shares[:, :1] ** 2 * data.weights[:, None], is_likely, count
-            )
+            members = members_of(topics, shares * shares[:, :1] ** 2 * weights[:, None], is_likely, count)
             members += np.float32(settings.example_weight) * data.examples
             doubt = 1 + settings.doubt * settings.few / (members.sum(axis=1) + settings.few)
             learnt = self._learn(members, floors)
             scorers, own = self._scorers(doubt, [(share, from_seeds), (1.0, learnt)])
-            biases = (self.biases + settings.size * np.log1p(chances @ data.presence)).astype(np.float32)
+            biases = (self.biases + settings.size * np.log1p(chances @ presence)).astype(np.float32)
             floors = learnt.floors
         return Trained(scorers, biases, *self._rank(list(scorers), biases), seeds)
 
-    def _seeds(self) -> csr_array:
+    def _seeds(self, weights: np.ndarray) -> csr_array:
         """Topics × documents: those that have a topic's name or meaning, as far as the prior agrees.
 
         weight = (match / a whole match + seed_meaning × cosine)^1.4 × √(probability under the prior)
@@ -143,7 +143,7 @@ class Trainer:
         amounts = (
             np.clip(strengths / 0.75, 0, 1.5) ** 1.4 * np.sqrt(softmax(scores)) * ~self.is_example[:, None]
         )
-        seeds = members_of(topics, amounts * data.weights[:, None], amounts > _LEAST_SEED, count)
+        seeds = members_of(topics, amounts * weights[:, None], amounts > _LEAST_SEED, count)
         # How often a title is spelt out says little about its topic, so the totals are drawn together.
         seeds = scale_rows(seeds, ((seeds.sum(axis=1) + 3) / 20) ** -0.3)
         return csr_array(seeds + data.found + np.float32(settings.example_weight) * data.examples)

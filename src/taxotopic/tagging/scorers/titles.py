@@ -7,7 +7,7 @@ import numpy as np
 from taxotopic.tagging.features.words import Batch
 from taxotopic.tagging.scorers import add_entries
 
-_WHOLE_MATCH = 0.45  # The match of a usual document that has a whole title once.
+WHOLE_MATCH = 0.45  # The match of a usual document that has a whole title once.
 
 
 @dataclass(frozen=True)
@@ -22,5 +22,5 @@ class Titles:
 
 def wholeness(matches: np.ndarray) -> np.ndarray:
     """One for a whole title, and next to nothing for half of one."""
-    shares = np.minimum(np.maximum(matches / np.float32(_WHOLE_MATCH), 0), 1)
+    shares = np.minimum(np.maximum(matches / np.float32(WHOLE_MATCH), 0), 1)
     return shares * shares * shares
