@@ -96,6 +96,8 @@ def _tagger(tree: Tree, constants: Mapping[str, float], arrays: Arrays) -> Tagge
     core_votes = read_rows("classifier.cores.votes", arrays)
     relevance = Relevance(
         core_votes._replace(values=core_votes.values * slopes[core_votes.columns]),
+        Csr.allocate(core_votes.height, 0),
+        np.zeros(len(tree), np.float32),
         arrays["classifier.cores.centroids"] * slopes[:, None],
         np.float32(constants["title_closeness"]) * slopes,
         (-arrays["classifier.cores.thresholds"] * slopes).astype(np.float32),
@@ -105,9 +107,9 @@ def _tagger(tree: Tree, constants: Mapping[str, float], arrays: Arrays) -> Tagge
     sharpness = constants["sharpness"] * len(tree) ** -constants["sharpness_decay"]
     return Tagger(
         Embedder(latent),
-        Titles(np.full(len(tree), constants["title_weight"], np.float32)),
+        Titles(np.full(len(tree), constants["title_weight"], np.float32), 0.0),
         Words(votes, 0.0),
         Directions.of(np.pad(centroids, ((0, tree.column_count - len(tree)), (0, 0)))),
         arrays["classifier.ranker.biases"],
-        Calibration(relevance, sharpness, np.full(len(tree) + 1, -1, np.int32)),
+        Calibration(relevance, sharpness, 1.0, np.full(len(tree) + 1, -1, np.int32)),
     )

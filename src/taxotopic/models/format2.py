@@ -141,6 +141,8 @@ def _write_tagger(tagger: Tagger) -> Stored:
         "method": "default",
         "length_power": tagger.words.length_power,
         "sharpness": calibration.sharpness,
+        "gap_power": calibration.gap_power,
+        "whole_title": tagger.titles.whole,
     }
     arrays = {
         **_write_vectors("latent", embedder.latent),
@@ -149,6 +151,8 @@ def _write_tagger(tagger: Tagger) -> Stored:
         "directions": tagger.directions.vectors,
         "biases": tagger.biases,
         **_write_rows("relevance.votes", calibration.relevance.votes),
+        **_write_rows("relevance.usual_votes", calibration.relevance.usual_votes),
+        "relevance.usual": calibration.relevance.usual,
         "relevance.directions": calibration.relevance.directions,
         "relevance.title_gains": calibration.relevance.title_gains,
         "relevance.offsets": calibration.relevance.offsets,
@@ -173,6 +177,8 @@ def _read_tagger(settings: Mapping[str, Any], arrays: Arrays) -> Tagger:
     )
     relevance = Relevance(
         read_rows("relevance.votes", arrays),
+        read_rows("relevance.usual_votes", arrays),
+        arrays["relevance.usual"],
         arrays["relevance.directions"],
         arrays["relevance.title_gains"],
         arrays["relevance.offsets"],
@@ -181,11 +187,11 @@ def _read_tagger(settings: Mapping[str, Any], arrays: Arrays) -> Tagger:
     )
     return Tagger(
         embedder,
-        Titles(arrays["title_weights"]),
+        Titles(arrays["title_weights"], settings["whole_title"]),
         Words(read_rows("votes", arrays), settings["length_power"]),
         Directions(arrays["directions"]),
         arrays["biases"],
-        Calibration(relevance, settings["sharpness"], arrays["catch_alls"]),
+        Calibration(relevance, settings["sharpness"], settings["gap_power"], arrays["catch_alls"]),
     )
 
 

@@ -41,9 +41,12 @@ class Relevance:
     They add the mean of its words' `votes` (words × topics), its vector's product with the topic's one of
     `directions`, its title match times the topic's one of `title_gains`, the topic's one of `offsets`, and
     the mean of `regional` (regions × topics) over the `regions` of the corpus that are nearest to it.
+    They lose as much as the mean of its `usual_votes` falls short of the topic's `usual` one.
     """
 
     votes: Csr
+    usual_votes: Csr
+    usual: np.ndarray
     directions: np.ndarray
     title_gains: np.ndarray
     offsets: np.ndarray
@@ -52,6 +55,10 @@ class Relevance:
 
     def log_odds(self, batch: Batch, rows: np.ndarray, topics: np.ndarray, titled: np.ndarray) -> np.ndarray:
         by_words = mean_votes(batch.weights, rows, topics, self.votes, len(self.offsets))
+        novelty = (
+            mean_votes(batch.weights, rows, topics, self.usual_votes, len(self.offsets)) - self.usual[topics]
+        )
+        by_words += np.minimum(novelty, 0)
         by_vector = pair_products(batch.vectors, rows, self.directions, topics)
         nearest, shares = nearest_regions(
             batch.vectors if len(rows) == batch.size else batch.vectors[rows], self.regions
@@ -62,13 +69,14 @@ class Relevance:
 
 @dataclass(frozen=True)
 class Calibration:
-    """`sharpness` multiplies the ranking's log odds.
+    """A candidate's log odds are -`sharpness` × (its gap to the best score)^`gap_power`.
 
     `catch_alls` has for each topic, and last for the top level, the child that takes what fits no other, or -1.
     """
 
     relevance: Relevance
     sharpness: float
+    gap_power: float
     catch_alls: np.ndarray
 
     def posterior(
@@ -80,7 +88,8 @@ class Calibration:
         tree: Tree,
         leaves_only: bool,
     ) -> Posterior:
-        chances, best = softmax(scores * np.float32(self.sharpness)), topics[:, 0]
+        gaps = (scores[:, :1] - scores) ** np.float32(self.gap_power)
+        chances, best = softmax(-np.float32(self.sharpness) * gaps) * (topics >= 0), topics[:, 0]
         has_catch_all = self.catch_alls.max() >= 0
 
         def relevance(rows: np.ndarray, nodes: np.ndarray) -> np.ndarray:

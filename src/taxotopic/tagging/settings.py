@@ -28,6 +28,7 @@ class Settings:
     # both are multiplied by 1 + doubt × few / (n + few).
     meaning: float = 12.0
     titles: float = 2.0
+    whole_title: float = 4.0  # More, for a whole title in a very short text, where there is no encoder.
     doubt: float = 2.0
     few: float = 7.5
     fast_meaning: float = 0.67  # Multiplies `meaning` when the encoder has read no document.

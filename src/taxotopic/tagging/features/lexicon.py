@@ -11,6 +11,7 @@ from taxotopic._linalg.sparse import BLOCK, Csr
 from taxotopic._linalg.tfidf import inverse_frequencies
 from taxotopic._runtime.workers import Workers
 from taxotopic.corpus import Shard, Vocabulary
+from taxotopic.tagging.features.matching import DENIES, HAS_PHRASES
 from taxotopic.tagging.features.names import Kind, Name
 from taxotopic.tagging.features.spellings import Spellings
 from taxotopic.tagging.features.words import Features, Matching, NameIndex
@@ -19,6 +20,7 @@ from taxotopic.tagging.tree import Tree
 _STRENGTHS = {Kind.TITLE: 1.0, Kind.PART: 0.8, Kind.DEFINITION: 0.3, Kind.QUALIFIER: 0.0}
 _SHARING = 0.3  # A word's weight in a name is its idf × (the number of titles that have it)^-0.3.
 _WHOLE_DEFINITION = 20.0  # Words of a definition with this much idf are a whole match.
+_NEGATIONS = {"non", "anti", "un", "nicht", "ikke", "icke", "niet"}  # Where they are no stop words.
 _LONGEST_NESTING = 6  # Terms. Listing the stretches of a longer name would cost more than it mends.
 
 
@@ -42,7 +44,7 @@ def learn_features(
     phrase_column = dict(zip(keys, places.tolist(), strict=True))
 
     def features(idf: np.ndarray, usual_length: float) -> Features:
-        index = _index_names(names, column, phrase_column, idf, tree, matching)
+        index = _index_names(names, column, phrase_column, idf, tree, matching, shard.analyser.stop_words)
         return Features(vocabulary, spellings, phrases, idf, usual_length, index, matching)
 
     counted = np.ones(len(vocabulary) + len(phrases), np.float32)
@@ -106,6 +108,7 @@ def _index_names(
     idf: np.ndarray,
     tree: Tree,
     matching: Matching,
+    stop_words: frozenset[str],
 ) -> NameIndex:
     entries: list[tuple[int, int, float]] = []
     strengths, rarities = np.ones(len(names), np.float32), idf.tolist()
@@ -130,12 +133,17 @@ def _index_names(
     kinds = np.array(
         [Kind.DEFINITION if name.kind == Kind.QUALIFIER else name.kind for name in names], np.int32
     )
-    longer = _rows(_nested_names(names, tree), len(names))
+    longer = _rows(_nested_names(names, tree, stop_words), len(names))
     return NameIndex(_rows(entries, len(idf)), longer, topics, kinds, strengths, _helping_ancestors(tree))
 
 
-def _nested_names(names: Sequence[Name], tree: Tree) -> list[tuple[int, int, float]]:
-    """(a name, a longer name of an unrelated topic that contains it, whether that has phrases)."""
+def _nested_names(
+    names: Sequence[Name], tree: Tree, stop_words: frozenset[str]
+) -> list[tuple[int, int, float]]:
+    """(a name, a longer name of an unrelated topic that contains it, flags).
+
+    A name that differs only by a function word, such as "non" or "without", is taken to deny the other.
+    """
     numbers = defaultdict(list)
     for number, name in enumerate(names):
         if name.kind <= Kind.PART:
@@ -148,7 +156,12 @@ def _nested_names(names: Sequence[Name], tree: Tree) -> list[tuple[int, int, flo
             for long in long_ones:
                 first, second = sorted((names[short].topic, names[long].topic))
                 if second >= ends[first]:
-                    found.append((short, long, float(bool(names[long].phrases))))
+                    denies = all(
+                        term in stop_words or term in _NEGATIONS
+                        for term in terms
+                        if term not in names[short].terms
+                    )
+                    found.append((short, long, HAS_PHRASES * bool(names[long].phrases) + DENIES * denies))
     return found
 
 

@@ -10,6 +10,7 @@ from taxotopic._runtime.kernels import kernel
 
 _DEFINITION, _EXCLUSION = 2, 3  # The values of `names.Kind`.
 EXCLUDED = -1000.0
+HAS_PHRASES, DENIES = 1, 2  # What is known of a longer name that contains another.
 _WHOLE = 0.999
 
 
@@ -89,9 +90,9 @@ def match_names(
     `names` lists, for each column, the names that hold it with its share of their idf. A name scores
     its BM25 times the share of it that the document has, so whole names make the best matches.
     Ancestors and definitions then only re-rank what matched. `longer` lists for each name those that
-    contain it, each with the share of its phrases that a whole match has. Of "Sudan" and "South Sudan",
-    the longest that is whole stands, and the other is multiplied by `outdone`. `sums` (names × 3) and `found`
-    (topics × 4) are zeroed scratch space; `touched` has two rows as long as the names.
+    contain it. Of "Sudan" and "South Sudan", the longest that is whole stands, and the other is multiplied
+    by `outdone`. If one denies the other, as "Non-fiction" does, the other is excluded. `sums` (names × 3)
+    and `found` (topics × 4) are zeroed scratch space; `touched` has two rows as long as the names.
     """
     starts, columns, values = counts
     name_starts, name_numbers, shares = names
@@ -114,11 +115,11 @@ def match_names(
         for place in range(name_count):
             name = touched[0, place]
             for pair in range(longer.starts[name], longer.starts[name + (sums[name, 1] > _WHOLE)]):
-                other = longer.columns[pair]
-                if sums[other, 1] <= _WHOLE:
-                    sums[other, 0] *= outdone
-                elif sums[other, 2] >= _WHOLE * longer.values[pair]:
-                    sums[name, 0] *= outdone
+                other, flags = longer.columns[pair], int(longer.values[pair])
+                is_whole = sums[other, 1] > _WHOLE
+                if not is_whole or sums[other, 2] > _WHOLE or not flags & HAS_PHRASES:
+                    loser = name if is_whole else other
+                    sums[loser, 0] = -1 if flags & DENIES else sums[loser, 0] * outdone
         for place in range(name_count):
             name = touched[0, place]
             topic, score = name_topics[name], sums[name, 0] * name_strengths[name]
@@ -127,6 +128,8 @@ def match_names(
                 topic_count += 1
             if name_kinds[name] == _EXCLUSION:  # Its strength is 1 for a word, 2 for a phrase.
                 found[topic, 2] += sums[name, 1] + sums[name, 2] > name_strengths[name] - 1e-3
+            elif score < 0:
+                found[topic, 2] += 1
             else:
                 score *= min(sums[name, 1], 1) * (1 + phrase_gain * sums[name, 2])
                 found[topic, 0] = max(found[topic, 0], score)

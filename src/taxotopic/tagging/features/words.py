@@ -9,7 +9,7 @@ import numpy as np
 from taxotopic._linalg.sparse import BLOCK, Csr
 from taxotopic._runtime.workers import Workers
 from taxotopic.corpus import Shard, Vocabulary
-from taxotopic.tagging.features.matching import match_names, weigh
+from taxotopic.tagging.features.matching import DENIES, match_names, weigh
 from taxotopic.tagging.features.names import Kind
 from taxotopic.tagging.features.spellings import Spellings, has_capitals
 
@@ -182,4 +182,7 @@ class Features:
 
     @cached_property
     def _exclusion_count(self) -> int:
-        return len(set(self.names.topics[self.names.kinds == Kind.EXCLUSION].tolist()))
+        """The most topics that one document can be excluded from."""
+        names = self.names
+        denials = np.count_nonzero(names.longer.values >= DENIES)
+        return len(set(names.topics[names.kinds == Kind.EXCLUSION].tolist())) + 2 * int(denials)

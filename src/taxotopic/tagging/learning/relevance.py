@@ -31,13 +31,13 @@ class Weights(NamedTuple):
     region_titled: float  # The log of the share of its region that has the title,
     region_meaning: float  # the region's cosine to the title,
     region_core: float  # and to the core.
-    scarcity: float  # One over the core's size.
     topics: float  # The log of their number, since the best of many is close by chance.
     constant: float
 
 
-WITH_ENCODER = Weights(0.38, 2.65, 0.1, 1.19, 0.37, 2.13, 0.81, -1.05, -0.5, 0.09)
-WITHOUT_ENCODER = Weights(1.15, 0.0, 0.23, 1.17, 0.0, 0.0, 1.62, -3.2, -0.22, -0.86)
+WITH_ENCODER = Weights(1.0, 2.3, 0.17, 2.4, 0.35, 2.05, 0.53, -0.72, 0.6)
+WITHOUT_ENCODER = Weights(1.2, 0.0, 0.27, 2.15, 0.0, 0.0, 1.45, -0.42, -0.5)
+_MANY_TOPICS = 30  # Beyond this, more topics also mean that more is covered.
 _LEAST_SPAN = 0.1  # Of a scale, in cosine.
 _MOST_CONTRASTED = 3_000_000  # Documents × topics.
 
@@ -75,8 +75,8 @@ class Signals:
 
         named = (np.clip(matches / WHOLE_MATCH, 0, 1.3) + 3 * np.maximum(cosines - 0.1, 0)) ** 3
         seeds = within(named * chances, 1e-3, 3 * given)
-        self.sizes = seeds.sum(axis=1) ** 2 / (seeds.power(2).sum(axis=1) + 1e-12)  # Kish's effective size.
-        first = self._group(scale_rows(seeds, self.sizes / (seeds.sum(axis=1) + 1e-12)))
+        sizes = seeds.sum(axis=1) ** 2 / (seeds.power(2).sum(axis=1) + 1e-12)  # Kish's effective size.
+        first = self._group(scale_rows(seeds, sizes / (seeds.sum(axis=1) + 1e-12)))
         self.own_meaning = _means(first.members, self._products(first.members, self.titles)).clip(min=0)
 
         # The core takes in the topic's other documents as far as they are close to it.
@@ -113,18 +113,16 @@ class Signals:
             weights.meaning / np.sqrt(meaning_spans),
             weights.core_words / self.others_spread,
         )
-        votes = core.votes._replace(values=core.votes.values * per_vote[core.votes.columns]).matrix(
-            self.count
-        )
-        votes += weights.usual_words * self.everyone.votes.matrix(self.count)
+        votes = core.votes._replace(values=core.votes.values * per_vote[core.votes.columns])
         regional = weights.region_titled * np.log(self.region_titled + 0.01)
         regional += weights.region_meaning * (means @ self.titles.T - self.others_meaning) / meaning_spans
         regional += weights.region_core * (means @ core.centroids.T - self.others_closeness) / core_spans
-        offsets = weights.constant + weights.topics * np.log(self.count) + weights.scarcity / (self.sizes + 1)
-        offsets -= per_cosine * self.others_meaning + per_vote * self.others_votes
-        offsets -= weights.usual_words * self.usual_votes
+        offsets = weights.constant + weights.topics * np.log(min(self.count, _MANY_TOPICS))
+        offsets = offsets - (per_cosine * self.others_meaning + per_vote * self.others_votes)
         return Relevance(
-            Csr.of(csr_array(votes).sorted_indices()),
+            votes,
+            self.everyone.votes._replace(values=self.everyone.votes.values * np.float32(weights.usual_words)),
+            (weights.usual_words * self.usual_votes).astype(np.float32),
             (per_cosine[:, None] * self.titles).astype(np.float32),
             np.full(self.count, weights.titled * (20 / max(self.batch.lengths.mean(), 5)) ** 0.5, np.float32),
             offsets.astype(np.float32),

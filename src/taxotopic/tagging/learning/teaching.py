@@ -1,7 +1,5 @@
 """Learning a whole tagger from a training set: a first look, self-training, and calibration."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from taxotopic._linalg.sparse import values_at
@@ -12,11 +10,12 @@ from taxotopic.tagging.learning.relevance import WITH_ENCODER, WITHOUT_ENCODER, 
 from taxotopic.tagging.learning.training import Trained, Trainer
 from taxotopic.tagging.scorers.titles import wholeness
 
-# Where a share s of the corpus is relevant to any topic, a document without a title has
-# coverage × min(log(s / (1 - s)), 0) + benefit more log odds of being so.
-COVERAGE, BENEFIT = 1.5, 0.3
-_LENIENCE, _LEAST_TRUST = 1.5, 0.05  # A document teaches by the logistic of its log odds plus the first.
-SHARPNESS, SHARPNESS_POWER = 0.17, 0.08
+# Where a share s of the corpus is relevant to any topic, a document's log odds of being so are shifted by
+# coverage × log(s / (1 - s)) + benefit, within bounds.
+COVERAGE, BENEFIT, SHIFTS = 2.2, 0.3, (-0.7, 0.5)
+_LENIENCE, _LEAST_TRUST = 2.0, 0.05  # A document teaches by the logistic of its log odds plus the first.
+SHARPNESS, SHARPNESS_POWER = 0.62, 0.05
+GAP_POWER = 0.65
 
 
 def teach(trainer: Trainer) -> tuple[Trained, Calibration]:
@@ -31,21 +30,21 @@ def teach(trainer: Trainer) -> tuple[Trained, Calibration]:
     rest[tree.parents[found]] = found
     # The fewer documents a topic has, the more each of them has confirmed its own tag.
     sharpness = SHARPNESS * float(data.weights.sum() / len(tree) / 100) ** SHARPNESS_POWER
-    return trained, Calibration(_relevance(trainer, trained, regions)[0], sharpness, rest)
+    return trained, Calibration(_relevance(trainer, trained, regions)[0], sharpness, GAP_POWER, rest)
 
 
 def _relevance(trainer: Trainer, trained: Trained, regions: Regions) -> tuple[Relevance, np.ndarray]:
     """The topics' relevance, and by it each document's log odds of having any."""
     batch, presence = trainer.data.batch, trainer.data.presence * ~trainer.is_example
     weights = WITH_ENCODER if trainer.meaning_size else WITHOUT_ENCODER
-    relevance = Signals(trainer, trained, regions).relevance(weights)
     rows, best = np.arange(batch.size), trained.topics[:, 0].clip(min=0)
     titled = wholeness(values_at(batch.matches, trained.topics)[:, 0])
     nodes = [best, trainer.tree.lineages[best, 0]][: trainer.tree.lineages.shape[1]]
+    relevance = Signals(trainer, trained, regions).relevance(weights)
     log_odds = np.max([relevance.log_odds(batch, rows, each, titled) for each in nodes], axis=0)
     share = (presence @ logistic(log_odds) + 1) / (presence.sum() + 2)
-    rarity = np.float32(COVERAGE * min(np.log(share / (1 - share)), 0))
-    shifted = replace(
-        relevance, offsets=relevance.offsets + rarity + BENEFIT, title_gains=relevance.title_gains - rarity
-    )
-    return shifted, log_odds + rarity * (1 - titled) + BENEFIT
+    shift = float(np.clip(COVERAGE * np.log(share / (1 - share)) + BENEFIT, *SHIFTS))
+    titled_gain = max(-shift, 0)  # That topics are rare does not make a document with the title less likely.
+    relevance.offsets[:] += shift
+    relevance.title_gains[:] += titled_gain
+    return relevance, log_odds + shift + titled_gain * titled

@@ -86,6 +86,7 @@ class Trainer:
         self.word_weights *= np.float32(self.plenty**0.5)
         self.centroid_weights = self.tree.column_weights(settings.centroids, settings.ancestor_centroids)
         self.meaning = settings.meaning * (1 if data.is_encoded else settings.fast_meaning)
+        self.whole_title = settings.whole_title * (not self.meaning_size) * bool(settings.titles)
         self.is_example = data.examples.sum(axis=0) > 0
         # A catch-all at the top level has no subject, unless the user has described it or given it examples.
         is_described = np.array(list(map(bool, self.tree.descriptions))) | (data.examples.sum(axis=1) > 0)
@@ -132,7 +133,7 @@ class Trainer:
         """
         data, settings, count = self.data, self.settings, len(self.tree)
         doubt = np.full(count, _FIRST_DOUBT, np.float32)
-        prior = Titles(self._title_weights(doubt)), Directions.of(self._title_directions(doubt))
+        prior = Titles(self._title_weights(doubt), 0.0), Directions.of(self._title_directions(doubt))
         topics, scores = self._rank(list(prior), self.biases)
         strengths = values_at(data.batch.matches, topics) * bool(settings.titles)
         if self.meaning_size and self.meaning:
@@ -184,7 +185,7 @@ class Trainer:
             changes.data *= factors[changes.indices]
             own += changes + scale_rows(learnt.centroid_changes, of_centroids)
         words = Words(Csr.of(votes), self.settings.length_power)
-        return (Titles(self._title_weights(doubt)), words, Directions.of(directions)), own
+        return (Titles(self._title_weights(doubt), self.whole_title), words, Directions.of(directions)), own
 
     def _rank(self, scorers: list[Scorer], biases: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         batch = self.data.batch

@@ -6,7 +6,7 @@ from typing import Protocol
 import numpy as np
 
 from taxotopic._linalg.sparse import Csr
-from taxotopic._runtime.arrays import Float32Grid, Float32s
+from taxotopic._runtime.arrays import Float32Grid
 from taxotopic._runtime.kernels import kernel
 from taxotopic.tagging.features.words import Batch
 
@@ -23,14 +23,12 @@ class Fixed:
     log_odds: Csr
 
     def add(self, batch: Batch, log_odds: np.ndarray) -> None:
-        rows = self.log_odds.between(batch.first, batch.first + batch.size)
-        add_entries(rows, np.ones(log_odds.shape[1], np.float32), log_odds)
+        add_entries(self.log_odds.between(batch.first, batch.first + batch.size), log_odds)
 
 
 @kernel
-def add_entries(entries: Csr, weights: Float32s, log_odds: Float32Grid) -> None:
-    """Add each entry, times its column's weight."""
+def add_entries(entries: Csr, log_odds: Float32Grid) -> None:
     starts, columns, values = entries
     for row in range(len(starts) - 1):
         for entry in range(starts[row], starts[row + 1]):
-            log_odds[row, columns[entry]] += weights[columns[entry]] * values[entry]
+            log_odds[row, columns[entry]] += values[entry]
