@@ -37,11 +37,11 @@ class Settings:
     # What the corpus teaches, of a topic and of its ancestors' subtrees.
     words: float = 4.0
     ancestor_words: float = 2.25
-    centroids: float = 3.0
-    ancestor_centroids: float = 3.0
+    centroids: float = 4.0
+    ancestor_centroids: float = 4.0
     neighbours: float = 3.7
     size: float = 0.9  # Times the log of a topic's number of documents.
-    parent: float = -1.0  # For a topic that has children.
+    parent: float = -0.5  # For a topic that has children.
     rounds: int = 8
 
     # The same scorers, learnt from the seeds alone, keep a topic near its title. They have this share.
@@ -55,7 +55,7 @@ class Settings:
     discount: float = 0.3  # The share that a word loses if only one of a topic's documents has it.
     length_power: float = 0.45  # The words of a longer text say more, by this power of its length.
     shrinkage: float = 1.5  # Draws the centroid of a small topic towards zero.
-    meaning_share: float = 0.75  # Of the encoder's space, beside the latent one, in a centroid.
+    meaning_share: float = 0.8  # Of the encoder's space, beside the latent one, in a centroid.
 
     example_weight: float = 5.0  # The documents that one of the user's examples counts for.
     reference_weight: float = 0.2  # And one passage of a reference.

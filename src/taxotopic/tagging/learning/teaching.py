@@ -12,8 +12,9 @@ from taxotopic.tagging.scorers.titles import wholeness
 
 # Where a share s of the corpus is relevant to any topic, a document's log odds of being so are shifted by
 # coverage × log(s / (1 - s)) + benefit, within bounds.
-COVERAGE, BENEFIT, SHIFTS = 2.2, 0.3, (-0.7, 0.5)
-_LENIENCE, _LEAST_TRUST = 2.0, 0.05  # A document teaches by the logistic of its log odds plus the first.
+COVERAGE, BENEFIT, SHIFTS = 2.2, 0.3, (-0.66, 0.5)
+# A document teaches half as much at minus these log odds: without an encoder, and with one.
+_LENIENCE, _LEAST_TRUST = (2.5, 1.0), 0.05
 SHARPNESS, SHARPNESS_POWER = 0.62, 0.05
 GAP_POWER = 0.65
 
@@ -23,7 +24,9 @@ def teach(trainer: Trainer) -> tuple[Trained, Calibration]:
     regions = Regions.of(data.batch.vectors, trainer.centroids.axis_weights, data.weights)
     # Documents on other subjects would draw the topics away, so a first look finds and quietens them.
     _, log_odds = _relevance(trainer, trainer.train(1, np.ones(data.batch.size)), regions)
-    trust = _LEAST_TRUST + (1 - _LEAST_TRUST) * logistic(log_odds + _LENIENCE)
+    trust = _LEAST_TRUST + (1 - _LEAST_TRUST) * logistic(
+        2 * (log_odds + _LENIENCE[bool(trainer.meaning_size)])
+    )
     trained = trainer.train(trainer.settings.rounds, np.where(trainer.is_example, 1, trust))
 
     rest, found = np.full(len(tree) + 1, -1, np.int32), np.flatnonzero(catch_alls(tree))
