@@ -41,7 +41,6 @@ class Settings:
     ancestor_centroids: float = 4.0
     neighbours: float = 3.7
     size: float = 0.9  # Times the log of a topic's number of documents.
-    parent: float = -0.5  # For a topic that has children.
     rounds: int = 8
 
     # The same scorers, learnt from the seeds alone, keep a topic near its title. They have this share.
@@ -52,7 +51,7 @@ class Settings:
 
     topic_odds: float = 2.7  # A topic's word distribution is mixed with the background's at these odds.
     prior_documents: float = 6.0  # Background documents that every topic starts with.
-    discount: float = 0.3  # The share that a word loses if only one of a topic's documents has it.
+    discount: float = 0.45  # The share that a word loses if only one of a topic's documents has it.
     length_power: float = 0.45  # The words of a longer text say more, by this power of its length.
     shrinkage: float = 1.5  # Draws the centroid of a small topic towards zero.
     meaning_share: float = 0.8  # Of the encoder's space, beside the latent one, in a centroid.

@@ -15,7 +15,7 @@ from taxotopic.tagging.scorers.titles import wholeness
 COVERAGE, BENEFIT, SHIFTS = 2.2, 0.3, (-0.66, 0.5)
 # A document teaches half as much at minus these log odds: without an encoder, and with one.
 _LENIENCE, _LEAST_TRUST = (2.5, 1.0), 0.05
-SHARPNESS, SHARPNESS_POWER = 0.62, 0.05
+SHARPNESS, SHARPNESS_POWER = 0.59, 0.05
 GAP_POWER = 0.65
 
 
@@ -46,7 +46,9 @@ def _relevance(trainer: Trainer, trained: Trained, regions: Regions) -> tuple[Re
     relevance = Signals(trainer, trained, regions).relevance(weights)
     log_odds = np.max([relevance.log_odds(batch, rows, each, titled) for each in nodes], axis=0)
     share = (presence @ logistic(log_odds) + 1) / (presence.sum() + 2)
-    shift = float(np.clip(COVERAGE * np.log(share / (1 - share)) + BENEFIT, *SHIFTS))
+    # A large taxonomy that covers most of a corpus was probably made to cover it all.
+    highest = SHIFTS[1] + 0.5 * np.log(max(len(trainer.tree) / 30, 1))
+    shift = float(np.clip(COVERAGE * np.log(share / (1 - share)) + BENEFIT, SHIFTS[0], highest))
     titled_gain = max(-shift, 0)  # That topics are rare does not make a document with the title less likely.
     relevance.offsets[:] += shift
     relevance.title_gains[:] += titled_gain

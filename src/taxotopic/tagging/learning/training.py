@@ -91,7 +91,7 @@ class Trainer:
         # A catch-all at the top level has no subject, unless the user has described it or given it examples.
         is_described = np.array(list(map(bool, self.tree.descriptions))) | (data.examples.sum(axis=1) > 0)
         is_empty = catch_alls(self.tree) & (self.tree.parents < 0) & ~is_described
-        self.biases = np.where(is_empty, NEVER, settings.parent * ~self.tree.is_leaf).astype(np.float32)
+        self.biases = np.where(is_empty, NEVER, 0).astype(np.float32)
 
     @cached_property
     def neighbours(self) -> csr_array:
