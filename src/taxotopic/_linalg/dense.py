@@ -7,6 +7,8 @@ from taxotopic._runtime.arrays import Float32Grid, Float32s, Int32s
 from taxotopic._runtime.kernels import kernel
 from taxotopic._runtime.workers import Workers
 
+_CLUSTER_ROUNDS = 6
+
 
 def product(rows: Csr, dense: np.ndarray, workers: Workers | None = None) -> np.ndarray:
     """rows @ dense. Unlike SciPy's, it uses the widest vector instructions that the CPU has."""
@@ -61,7 +63,11 @@ def unit(vectors: np.ndarray) -> np.ndarray:
 def cluster(points: np.ndarray, count: int, seed: int) -> np.ndarray:
     """Each unit vector's cluster, by spherical k-means. scikit-learn's import would take longer than this."""
     centres = points[np.random.default_rng(seed).choice(len(points), count, replace=False)]
-    for _ in range(8):
+    starts = np.zeros(count + 1, np.int32)
+    for _ in range(_CLUSTER_ROUNDS):
         nearest = (points @ centres.T).argmax(axis=1)
-        centres = unit((nearest == np.arange(count)[:, None]).astype(np.float32) @ points)
+        np.cumsum(np.bincount(nearest, minlength=count), out=starts[1:])
+        order = np.argsort(nearest, kind="stable").astype(np.int32)
+        _multiply(Csr(starts, order, np.ones(len(order), np.float32)), np.ascontiguousarray(points), centres)
+        unit(centres)
     return nearest

@@ -85,6 +85,36 @@ def select(shard: Shard, rows: np.ndarray) -> Shard:
     return _MergedShard(kept, [text], sizes, selected, shard.analyser)
 
 
+def rewritten(shard: Shard, rows: np.ndarray, texts: Texts) -> Shard:
+    """The shard with other `texts` in some ascending `rows`. Only those are analysed again."""
+    old, new = shard.analysis, shard.analyser.analyse(texts)
+    numbers = shard.find(new.terms)
+    added = np.flatnonzero(numbers < 0)
+    numbers[added] = len(old.is_content) + np.arange(len(added))
+    tokens, lengths = _spliced(old.tokens, old.offsets, rows, numbers[new.tokens], new.offsets)
+    terms, words = (
+        np.append(packed, pack_strings(strings[term] for term in added.tolist()))
+        for packed, strings in ((old.packed_terms, new.terms), (old.packed_words, new.words))
+    )
+    is_content = np.append(old.is_content, new.is_content[added])
+    analysis = Analysis(np.concatenate(tokens), _offsets(lengths), terms, words, is_content)
+    runs, sizes = _spliced(shard.texts.data, shard.texts.offsets, rows, texts.data, texts.offsets)
+    return _MergedShard(shard.rows, runs, sizes, analysis, shard.analyser)
+
+
+def _spliced(
+    values: np.ndarray, offsets: np.ndarray, rows: np.ndarray, others: np.ndarray, other_offsets: np.ndarray
+) -> tuple[list[np.ndarray], np.ndarray]:
+    """The pieces of a ragged array in which `rows` are replaced by those of another, and its rows' sizes."""
+    pieces, done = [], 0
+    for place, row in enumerate(rows.tolist()):
+        pieces += values[done : offsets[row]], others[other_offsets[place] : other_offsets[place + 1]]
+        done = offsets[row + 1]
+    sizes = np.diff(offsets)
+    sizes[rows] = np.diff(other_offsets)
+    return [*pieces, values[done : offsets[-1]]], sizes
+
+
 def draw_sample(
     corpus: Collection, *, most_documents: int, most_tokens: int, seed: int, workers: Workers
 ) -> Shard:

@@ -12,7 +12,7 @@ class Limits:
     terms: int = 60_000
     added_matches: int = 15_000  # Title matches from beyond the sample, shared among the topics.
     encoded_tokens: int = 400_000  # A corpus within this is read whole by the encoder.
-    student_tokens: int = 200_000  # What the encoder reads of a larger one, to teach the student.
+    student_tokens: int = 150_000  # What the encoder reads of a larger one, to teach the student.
     student_words: int = 12_000  # The corpus's commonest words, which the student starts from.
     scored_pairs: int = 500_000_000  # Documents × topics × rounds.
 
@@ -42,6 +42,7 @@ class Settings:
     neighbours: float = 3.7
     size: float = 0.9  # Times the log of a topic's number of documents.
     rounds: int = 8
+    fast_rounds: int = 4
 
     # The same scorers, learnt from the seeds alone, keep a topic near its title. They have this share.
     seeds: float = 0.4

@@ -8,6 +8,7 @@ import polars as pl
 
 from taxotopic._runtime.kernels import kernel
 from taxotopic.corpus import Shard
+from taxotopic.corpus.sampling import rewritten
 from taxotopic.text import Texts
 
 _SIGN_OF_MARKUP = re.compile(
@@ -34,13 +35,13 @@ def find_notices(shard: Shard) -> np.ndarray:
 
 def cleaned(shard: Shard, notices: np.ndarray) -> Shard:
     """The same documents without markup and `notices`. If they have neither, it is the same shard."""
-    texts = given = shard.texts
+    texts = shard.texts
     changed = {row: without_markup(texts[row]) for row in _rows_with_tags(texts).tolist()}
     if changed := {row: text for row, text in changed.items() if text != texts[row]}:
-        texts = Texts.pack([changed[row] if row in changed else given[row] for row in range(len(given))])
-    if len(notices):
-        texts = _without_notices(texts, notices)
-    return shard if texts is given else Shard(pl.DataFrame([texts.to_series()]), shard.analyser)
+        shard = rewritten(shard, np.array(list(changed)), shard.analyser.pack(changed.values()))
+    if len(notices) and (texts := _without_notices(shard.texts, notices)) is not shard.texts:
+        return Shard(pl.DataFrame([texts.to_series()]), shard.analyser)
+    return shard
 
 
 def without_markup(text: str) -> str:

@@ -17,31 +17,37 @@ COVERAGE, BENEFIT, SHIFTS = 2.2, 0.3, (-0.66, 0.5)
 _LENIENCE, _LEAST_TRUST = (2.5, 1.0), 0.05
 SHARPNESS, SHARPNESS_POWER = 0.59, 0.05
 GAP_POWER = 0.65
+_ENOUGH_ROWS = 4000  # To estimate a share.
 
 
 def teach(trainer: Trainer) -> tuple[Trained, Calibration]:
     data, tree = trainer.data, trainer.tree
     regions = Regions.of(data.batch.vectors, trainer.centroids.axis_weights, data.weights)
     # Documents on other subjects would draw the topics away, so a first look finds and quietens them.
-    _, log_odds = _relevance(trainer, trainer.train(1, np.ones(data.batch.size)), regions)
+    everyone = np.arange(data.batch.size)
+    _, log_odds = _relevance(trainer, trainer.train(1, np.ones(len(everyone))), regions, everyone)
     trust = _LEAST_TRUST + (1 - _LEAST_TRUST) * logistic(
         2 * (log_odds + _LENIENCE[bool(trainer.meaning_size)])
     )
-    trained = trainer.train(trainer.settings.rounds, np.where(trainer.is_example, 1, trust))
+    rounds = trainer.settings.rounds if data.is_encoded else trainer.settings.fast_rounds
+    trained = trainer.train(rounds, np.where(trainer.is_example, 1, trust))
 
     rest, found = np.full(len(tree) + 1, -1, np.int32), np.flatnonzero(catch_alls(tree))
     rest[tree.parents[found]] = found
     # The fewer documents a topic has, the more each of them has confirmed its own tag.
     sharpness = SHARPNESS * float(data.weights.sum() / len(tree) / 100) ** SHARPNESS_POWER
-    return trained, Calibration(_relevance(trainer, trained, regions)[0], sharpness, GAP_POWER, rest)
+    relevance, _ = _relevance(trainer, trained, regions, everyone[:: len(everyone) // _ENOUGH_ROWS + 1])
+    return trained, Calibration(relevance, sharpness, GAP_POWER, rest)
 
 
-def _relevance(trainer: Trainer, trained: Trained, regions: Regions) -> tuple[Relevance, np.ndarray]:
-    """The topics' relevance, and by it each document's log odds of having any."""
-    batch, presence = trainer.data.batch, trainer.data.presence * ~trainer.is_example
+def _relevance(
+    trainer: Trainer, trained: Trained, regions: Regions, rows: np.ndarray
+) -> tuple[Relevance, np.ndarray]:
+    """The topics' relevance, and by it the log odds that each of some `rows` has any."""
+    batch, presence = trainer.data.batch, (trainer.data.presence * ~trainer.is_example)[rows]
     weights = WITH_ENCODER if trainer.meaning_size else WITHOUT_ENCODER
-    rows, best = np.arange(batch.size), trained.topics[:, 0].clip(min=0)
-    titled = wholeness(values_at(batch.matches, trained.topics)[:, 0])
+    best = trained.topics[rows, 0].clip(min=0)
+    titled = wholeness(values_at(batch.matches, trained.topics)[rows, 0])
     nodes = [best, trainer.tree.lineages[best, 0]][: trainer.tree.lineages.shape[1]]
     relevance = Signals(trainer, trained, regions).relevance(weights)
     log_odds = np.max([relevance.log_odds(batch, rows, each, titled) for each in nodes], axis=0)

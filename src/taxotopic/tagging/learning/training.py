@@ -91,7 +91,8 @@ class Trainer:
         # A catch-all at the top level has no subject, unless the user has described it or given it examples.
         is_described = np.array(list(map(bool, self.tree.descriptions))) | (data.examples.sum(axis=1) > 0)
         is_empty = catch_alls(self.tree) & (self.tree.parents < 0) & ~is_described
-        self.biases = np.where(is_empty, NEVER, 0).astype(np.float32)
+        # With plenty of documents, a parent would grow into a rival of its own children.
+        self.biases = np.where(is_empty, NEVER, -np.log(self.plenty) * ~self.tree.is_leaf).astype(np.float32)
 
     @cached_property
     def neighbours(self) -> csr_array:
@@ -184,7 +185,7 @@ class Trainer:
             changes = scale_rows(learnt.vote_changes, of_words)
             changes.data *= factors[changes.indices]
             own += changes + scale_rows(learnt.centroid_changes, of_centroids)
-        words = Words(Csr.of(votes), self.settings.length_power)
+        words = Words.of(votes, self.settings.length_power)
         return (Titles(self._title_weights(doubt), self.whole_title), words, Directions.of(directions)), own
 
     def _rank(self, scorers: list[Scorer], biases: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

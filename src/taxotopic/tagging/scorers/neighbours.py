@@ -12,7 +12,7 @@ from taxotopic._linalg.topk import best_in_grid
 from taxotopic._runtime.workers import Workers
 
 _NEIGHBOURS = 10
-_CELL = 2000  # Documents are clustered into cells of about this many, and compared within their own.
+_CELL = 1200  # Documents are clustered into cells of about this many, and compared within their own.
 
 
 def nearest_neighbours(points: np.ndarray, seed: int, workers: Workers) -> csr_array:

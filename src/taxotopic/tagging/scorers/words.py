@@ -30,6 +30,18 @@ class Words:
     votes: Csr
     length_power: float
 
+    @classmethod
+    def of(cls, votes: "csr_array", length_power: float) -> Self:
+        """In a small taxonomy, a word with many votes gets a full row, zeros included, which is faster to read."""
+        width, sizes = votes.shape[1], np.diff(votes.indptr)
+        if width > _TOPICS_A_WORD:
+            return cls(Csr.of(votes), length_power)
+        is_full = 6 * sizes > width
+        starts = np.append(0, np.where(is_full, width, sizes).cumsum()).astype(np.int32)
+        filled = Csr(starts, np.empty(starts[-1], np.int32), np.zeros(starts[-1], np.float32))
+        _fill_rows(Csr.of(votes), width, filled)
+        return cls(filled, length_power)
+
     def add(self, batch: Batch, log_odds: np.ndarray) -> None:
         _add_votes(batch.weights, length_factors(batch.lengths, self.length_power), self.votes, log_odds)
 
@@ -38,6 +50,18 @@ def length_factors(lengths: np.ndarray, power: float) -> np.ndarray:
     # From a table, since NumPy may round a power differently by its place in an array.
     table = (np.arange(_LONGEST + 1).clip(min=2) / _USUAL_LENGTH) ** power
     return table[np.minimum(lengths, _LONGEST).astype(np.intp)].astype(np.float32)
+
+
+@kernel
+def _fill_rows(votes: Csr, width: int, filled: Csr) -> None:
+    for word in range(len(votes.starts) - 1):
+        first, given = filled.starts[word], votes.starts[word]
+        is_full = filled.starts[word + 1] - first == width
+        for column in range(width * is_full):
+            filled.columns[first + column] = column
+        for entry in range(given, votes.starts[word + 1]):
+            place = first + (votes.columns[entry] if is_full else entry - given)
+            filled.columns[place], filled.values[place] = votes.columns[entry], votes.values[entry]
 
 
 @kernel
