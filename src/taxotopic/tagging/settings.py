@@ -30,7 +30,7 @@ class Settings:
     titles: float = 2.0
     whole_title: float = 4.0  # More, for a whole title in a very short text, where there is no encoder.
     doubt: float = 2.0
-    few: float = 7.5
+    few: float = 9.0
     fast_meaning: float = 0.67  # Multiplies `meaning` when the encoder has read no document.
     context: float = 1.0  # The weight of a title read beside the corpus's common words.
 
@@ -39,7 +39,7 @@ class Settings:
     ancestor_words: float = 2.25
     centroids: float = 4.0
     ancestor_centroids: float = 4.0
-    neighbours: float = 3.7
+    neighbours: float = 3.3
     size: float = 0.9  # Times the log of a topic's number of documents.
     rounds: int = 8
     fast_rounds: int = 4
@@ -51,10 +51,10 @@ class Settings:
     plenty: float = 200.0
 
     topic_odds: float = 2.7  # A topic's word distribution is mixed with the background's at these odds.
-    prior_documents: float = 6.0  # Background documents that every topic starts with.
+    prior_documents: float = 7.0  # Background documents that every topic starts with.
     discount: float = 0.45  # The share that a word loses if only one of a topic's documents has it.
     length_power: float = 0.45  # The words of a longer text say more, by this power of its length.
-    shrinkage: float = 1.5  # Draws the centroid of a small topic towards zero.
+    shrinkage: float = 1.8  # Draws the centroid of a small topic towards zero.
     meaning_share: float = 0.8  # Of the encoder's space, beside the latent one, in a centroid.
 
     example_weight: float = 5.0  # The documents that one of the user's examples counts for.

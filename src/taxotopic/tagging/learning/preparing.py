@@ -16,7 +16,7 @@ from taxotopic.tagging.features.vectors import Embedder, WordVectors
 from taxotopic.tagging.features.words import Batch, Features, Matching
 from taxotopic.tagging.learning.sources import Sample
 from taxotopic.tagging.learning.training import TrainingSet
-from taxotopic.tagging.scorers.meaning import title_vectors
+from taxotopic.tagging.scorers.meaning import title_vectors, whitened
 from taxotopic.tagging.settings import LIMITS, Settings
 from taxotopic.tagging.tree import Tree
 from taxotopic.text.encoder import Encoder, VectorCache
@@ -73,6 +73,8 @@ def prepare(
         encoded = exact[: sample.own_count] if is_whole else None
         titles = title_vectors(encoder, tree, features, frequencies, settings.context, workers)
     batch = batch._replace(vectors=_vectors(embedder, batch, encoded, workers))
+    if encoder is not None:
+        titles = whitened(titles, batch.vectors[:, : embedder.meaning_size])
 
     # Copies of a text together teach as much as one.
     _, copy_of, copies = np.unique(word_set_keys(batch.counts), return_inverse=True, return_counts=True)

@@ -10,6 +10,7 @@ from taxotopic.tagging.tree import Tree
 from taxotopic.text.encoder import Encoder
 
 _COMMON_WORDS, _WORDS_A_CONTEXT = 300, 3
+_WHITENING, _MANY_TITLES, _MOST_WHITENED = 0.3, 1000, 6000
 _MOST_CONTEXTS, _MOST_PHRASINGS = 8, 1200
 
 
@@ -65,3 +66,18 @@ def _contexts(features: Features, frequencies: np.ndarray, count: int) -> list[s
     shares = frequencies[common] / frequencies[common].sum()
     draws = [generator.choice(common, _WORDS_A_CONTEXT, replace=False, p=shares) for _ in range(count)]
     return [" ".join(features.words[column] for column in draw) for draw in draws]
+
+
+def whitened(titles: np.ndarray, documents: np.ndarray) -> np.ndarray:
+    """The titles, with less weight on the directions in which the `documents`' vectors vary most.
+
+    In news those are countries. Among a thousand titles one lies near each of them by chance, as "Taekwondo"
+    does near Korea, and would take all its documents. Among a few that is rare, and so the effect is slight.
+    """
+    documents = documents[:: len(documents) // _MOST_WHITENED + 1]
+    variances, axes = np.linalg.eigh(documents.T @ documents)
+    least = (
+        variances.mean() * (1 + len(variances) / len(documents)) + 1e-9
+    )  # Few documents show few directions.
+    scales = (variances.clip(min=0) + least) ** -(_WHITENING * min(len(titles) / _MANY_TITLES, 1))
+    return unit((titles @ axes * scales @ axes.T).astype(np.float32))
