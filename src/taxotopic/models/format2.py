@@ -1,4 +1,4 @@
-"""Writing and reading a model in format 2, which docs/formats.md describes.
+"""Writing and reading a model in format 2, which docs/stored.md describes.
 
 Every name in the format is spelt out here, so that renaming a field elsewhere changes no stored model.
 """
