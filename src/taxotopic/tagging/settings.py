@@ -27,7 +27,7 @@ class Settings:
     # The prior: the cosine to the title's meaning, and the title's match. For a topic with n documents
     # both are multiplied by 1 + doubt × few / (n + few).
     meaning: float = 12.0
-    titles: float = 2.0
+    titles: float = 6.0
     whole_title: float = 4.0  # More, for a whole title in a very short text, where there is no encoder.
     doubt: float = 2.0
     few: float = 9.0
@@ -35,7 +35,7 @@ class Settings:
     context: float = 1.0  # The weight of a title read beside the corpus's common words.
 
     # What the corpus teaches, of a topic and of its ancestors' subtrees.
-    words: float = 4.0
+    words: float = 3.5
     ancestor_words: float = 2.25
     centroids: float = 4.0
     ancestor_centroids: float = 4.0
@@ -45,7 +45,7 @@ class Settings:
     fast_rounds: int = 4
 
     # The same scorers, learnt from the seeds alone, keep a topic near its title. They have this share.
-    seeds: float = 0.4
+    seeds: float = 0.5
     seed_meaning: float = 0.6  # What a cosine is worth beside a match, in a seed's weight.
     # With g times this many documents a leaf, words weigh √g times as much, and seeds g times less.
     plenty: float = 200.0

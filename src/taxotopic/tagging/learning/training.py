@@ -26,6 +26,7 @@ from taxotopic.tagging.settings import LIMITS, Settings
 from taxotopic.tagging.tree import Tree
 
 _LEAST_CHANCE, _LEAST_SEED = 0.02, 0.002
+_MANY_TITLES = 500
 _CHANCE_COSINE = 0.15  # Unrelated texts and titles often reach this.
 _FIRST_DOUBT, _FIRST_SHARE = 2.2, 0.5  # The weights of the prior and of the seeds, before the first round.
 
@@ -87,6 +88,8 @@ class Trainer:
         self.centroid_weights = self.tree.column_weights(settings.centroids, settings.ancestor_centroids)
         self.meaning = settings.meaning * (1 if data.is_encoded else settings.fast_meaning)
         self.whole_title = settings.whole_title * (not self.meaning_size) * bool(settings.titles)
+        # The more titles there are, the more of their matches are in another sense, or by chance.
+        self.titles = settings.titles / (1 + len(self.tree) / _MANY_TITLES)
         self.is_example = data.examples.sum(axis=0) > 0
         # A catch-all at the top level has no subject, unless the user has described it or given it examples.
         is_described = np.array(list(map(bool, self.tree.descriptions))) | (data.examples.sum(axis=1) > 0)
@@ -139,7 +142,7 @@ class Trainer:
         strengths = values_at(data.batch.matches, topics) * bool(settings.titles)
         if self.meaning_size and self.meaning:
             cosines = (
-                (scores - self.biases[topics]) / _FIRST_DOUBT - settings.titles * strengths
+                (scores - self.biases[topics]) / _FIRST_DOUBT - self.titles * strengths
             ) / self.meaning
             strengths = strengths + settings.seed_meaning * np.maximum(cosines - _CHANCE_COSINE, 0)
         amounts = (
@@ -155,7 +158,7 @@ class Trainer:
         return Learnt(*self.words.learn(columns, floors), *self.centroids.learn(columns))
 
     def _title_weights(self, doubt: np.ndarray) -> np.ndarray:
-        return (self.settings.titles * doubt).astype(np.float32)
+        return (self.titles * doubt).astype(np.float32)
 
     def _title_directions(self, doubt: np.ndarray) -> np.ndarray:
         directions = np.zeros((self.tree.column_count, self.data.batch.vectors.shape[1]), np.float32)
