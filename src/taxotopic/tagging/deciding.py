@@ -11,7 +11,7 @@ from taxotopic.tagging.tree import Tree
 
 # Below this, a further topic for a document is noise, unless the user asked for leaves whatever the odds.
 _LEAST_FURTHER_SCORE = 0.02
-_MAJORITY = 0.55  # More than half, or noise would always choose between two like children.
+_MAJORITY = 0.6  # More than half, or noise would always choose between two like children.
 
 
 class Tags(NamedTuple):

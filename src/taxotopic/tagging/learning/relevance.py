@@ -84,7 +84,7 @@ class Signals:
         pairs, titled = self.everyone.members, within(wholeness(matches), 0, given).sorted_indices()
         has_title = titled[pairs.row, pairs.col].clip(0, 1) if pairs.nnz else pairs.data
         log_odds = (
-            4 * self._products(pairs, first.centroids) / (first.closeness + _LEAST_SPAN)[pairs.row] - 2.2
+            4 * self._products(pairs, first.centroids) / (first.closeness + _LEAST_SPAN)[pairs.row] - 3.2
         )
         if trainer.meaning_size:
             log_odds += (

@@ -12,10 +12,10 @@ from taxotopic.tagging.scorers.titles import wholeness
 
 # Where a share s of the corpus is relevant to any topic, a document's log odds of being so are shifted by
 # coverage × log(s / (1 - s)) + benefit, within bounds.
-COVERAGE, BENEFIT, SHIFTS = 2.2, 0.3, (-0.66, 0.5)
+COVERAGE, BENEFIT, SHIFTS = 2.2, 0.44, (-0.66, 0.5)
 # A document teaches half as much at minus these log odds: without an encoder, and with one.
 _LENIENCE, _LEAST_TRUST = (2.5, 1.0), 0.05
-SHARPNESS, SHARPNESS_POWER = 0.595, 0.05
+SHARPNESS, SHARPNESS_POWER = 0.575, 0.05
 GAP_POWER = 0.65
 _ENOUGH_ROWS = 4000  # To estimate a share.
 
