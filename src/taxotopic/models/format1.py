@@ -109,7 +109,7 @@ def _tagger(tree: Tree, constants: Mapping[str, float], arrays: Arrays) -> Tagge
         Embedder(latent),
         Titles(np.full(len(tree), constants["title_weight"], np.float32), 0.0),
         Words(votes, 0.0),
-        Directions.of(np.pad(centroids, ((0, tree.column_count - len(tree)), (0, 0)))),
+        Directions.of(centroids),
         arrays["classifier.ranker.biases"],
         Calibration(relevance, sharpness, 1.0, np.full(len(tree) + 1, -1, np.int32)),
     )

@@ -13,7 +13,7 @@ from taxotopic.tagging.tree import Tree
 
 CANDIDATES = 10
 NEVER = -1000.0  # The bias of a topic that is not ranked.
-_CELLS, _LEAST_ROWS = 1 << 18, 128  # Log odds held at a time: few enough to stay in the CPU's cache.
+_CELLS, _LEAST_ROWS = 1 << 20, 256  # Log odds held at a time. With fewer rows, BLAS is slower.
 
 
 def rank(

@@ -94,6 +94,21 @@ class Tree:
         shares = (1 / np.maximum(self.depths - 1, 1)).astype(np.float32)
         return inner.astype(np.int32), parents[inner].astype(np.int32), contexts.astype(np.int32), shares
 
+    @cached_property
+    def with_ancestors(self) -> "csr_array":
+        """Topics × columns: each topic's own column, and its share of those that speak for it."""
+        from scipy.sparse import csr_array
+
+        _, _, contexts, shares = self.ancestry
+        spoken_for = np.flatnonzero(contexts < len(self))
+        place, level = np.nonzero(self.lineages[contexts[spoken_for]] >= 0)
+        topics, own = spoken_for[place], np.arange(len(self))
+        columns = self.subtree_columns[self.lineages[contexts[topics], level]]
+        entries = np.append(shares[topics], np.ones(len(self), np.float32))
+        return csr_array(
+            (entries, (np.append(topics, own), np.append(columns, own))), shape=(len(self), self.column_count)
+        )
+
     def with_subtrees(self, members: "csr_array") -> "csr_array":
         """From topics × documents to columns × documents."""
         from scipy.sparse import vstack

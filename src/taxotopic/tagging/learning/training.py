@@ -137,13 +137,11 @@ class Trainer:
         """
         data, settings, count = self.data, self.settings, len(self.tree)
         doubt = np.full(count, _FIRST_DOUBT, np.float32)
-        prior = Titles(self._title_weights(doubt), 0.0), Directions.of(self._title_directions(doubt))
+        prior = Titles(self._title_weights(doubt), 0.0), Directions.of(self._title_directions(doubt)[:count])
         topics, scores = self._rank(list(prior), self.biases)
         strengths = values_at(data.batch.matches, topics) * bool(settings.titles)
         if self.meaning_size and self.meaning:
-            cosines = (
-                (scores - self.biases[topics]) / _FIRST_DOUBT - self.titles * strengths
-            ) / self.meaning
+            cosines = ((scores - self.biases[topics]) / _FIRST_DOUBT - self.titles * strengths) / self.meaning
             strengths = strengths + settings.seed_meaning * np.maximum(cosines - _CHANCE_COSINE, 0)
         amounts = (
             np.clip(strengths / 0.75, 0, 1.5) ** 1.4 * np.sqrt(softmax(scores)) * ~self.is_example[:, None]
@@ -189,7 +187,11 @@ class Trainer:
             changes.data *= factors[changes.indices]
             own += changes + scale_rows(learnt.centroid_changes, of_centroids)
         words = Words.of(votes, self.settings.length_power)
-        return (Titles(self._title_weights(doubt), self.whole_title), words, Directions.of(directions)), own
+        return (
+            Titles(self._title_weights(doubt), self.whole_title),
+            words,
+            Directions.of(self.tree.with_ancestors @ directions),
+        ), own
 
     def _rank(self, scorers: list[Scorer], biases: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         batch = self.data.batch

@@ -12,7 +12,7 @@ _STEPS = 4096
 
 @dataclass(frozen=True)
 class Directions:
-    """The product of a document's vector with each of the `vectors`, which are columns × axes.
+    """The product of a document's vector with each of the `vectors`, which are topics × axes.
 
     BLAS adds up in an order that depends on the batch's size. So both sides are whole multiples of a power
     of two, few enough for every partial sum to be exact: √2 × 2048 × 4096 steps are less than 2²⁴.
@@ -27,4 +27,4 @@ class Directions:
         return cls(np.ascontiguousarray(np.rint(vectors / step) * step, np.float32))
 
     def add(self, batch: Batch, log_odds: np.ndarray) -> None:
-        log_odds += batch.vectors @ self.vectors.T
+        log_odds[:, : len(self.vectors)] += batch.vectors @ self.vectors.T
