@@ -12,10 +12,11 @@ from taxotopic.corpus.sampling import rewritten
 from taxotopic.text import Texts
 
 _SIGN_OF_MARKUP = re.compile(
-    r"</[a-z][a-z0-9]*>|<br ?/?>|<p>|<[a-z][a-z0-9]*\s[^<>=]{1,40}=\s*[\"']", re.IGNORECASE
+    r"</[a-z][a-z0-9]*>|<br ?/?>|<p>|<[a-z][a-z0-9]*[ \t\r\n][^<>=]{1,40}=\s*[\"']", re.IGNORECASE
 )
 _HIDDEN_START = re.compile(r"<(style|script)\b|<!--", re.IGNORECASE)
 _TAG = re.compile(r"</?[a-z][a-z0-9:]*(?:[\s/][^<>]*)?>|<![^<>]*>", re.IGNORECASE)
+_OVERLONG_REFERENCE = re.compile(r"&#[0-9]{20,};?")  # `int` refuses thousands of digits.
 # A sentence is a notice if this many different texts have it, and it adds this many bytes to the mean text.
 _LEAST_TEXTS, _LEAST_MEAN_BYTES = 10, 10
 _LEAST_BYTES = 20  # Of a sentence, and of what must be left of a text.
@@ -55,7 +56,7 @@ def without_markup(text: str) -> str:
             place = start.start()
             break
         place = end.end()
-    return html.unescape(_TAG.sub(" ", " ".join([*shown, text[place:]])))
+    return html.unescape(_OVERLONG_REFERENCE.sub(" ", _TAG.sub(" ", " ".join([*shown, text[place:]]))))
 
 
 def _rows_with_tags(texts: Texts) -> np.ndarray:
@@ -66,7 +67,7 @@ def _rows_with_tags(texts: Texts) -> np.ndarray:
     is_tag = (
         (following[:, 0] == _SLASH)
         | (following[:, :4] == _CLOSE).any(axis=1)
-        | (following == _SPACE).any(axis=1)
+        | (following <= _SPACE).any(axis=1)
     )
     return np.unique(np.searchsorted(texts.offsets, opens[is_tag], side="right") - 1)
 
