@@ -1,5 +1,8 @@
 """A real scheduler and two worker processes on loopback, in another working directory than the client's."""
 
+import pickle
+import runpy
+import shutil
 import socket
 import subprocess
 import sys
@@ -73,6 +76,19 @@ def test_run_writes_the_same_files(address):
     tt.run(TOPICS, NEWS, "remote", cluster=address)
     assert files("remote") == files("local")
     assert sorted(path.name for path in Path().iterdir()) == ["local", "remote"]
+
+
+def test_workers_encode_with_the_models_own_copy_of_the_encoder(address):
+    tiny = runpy.run_path(str(Path(__file__).parent / "encoder/tiny.py"))
+    meanings = [["Deluge", "river", "rain", "flood"], ["Medicine", "vaccine", "hospital", "patients"]]
+    encoder = tiny["write_tiny_encoder"]("encoder", meanings)
+    model = tt.fit(["Deluge", "Medicine"], NEWS, encoder=encoder, output="model")
+    shutil.rmtree(encoder)
+    for fast in (False, True):
+        expected = model.classify(NEWS, fast=fast)
+        assert expected["title"].drop_nulls().n_unique() == 2
+        for given in ("model", pickle.loads(pickle.dumps(model))):
+            assert tt.classify(given, NEWS, fast=fast, cluster=address).equals(expected)
 
 
 def test_each_command_gives_the_local_result(address):

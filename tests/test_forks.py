@@ -1,7 +1,9 @@
 """A forked child works or says why it cannot. It never waits."""
 
+import runpy
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -34,15 +36,18 @@ APPLY = """
 import taxotopic as tt
 docs = ["The ferry left the harbour", "Cider is made from apples"] * 10
 estimator = tt.TaxonomyClassifier(["Ferry", "Cider"], threads=2).fit(docs)
+encoding = tt.fit(["Boats", "Drinks"], docs, encoder="./encoder", threads=2)
 tt.index(docs, "corpus")
 jobs = [
+    "encoding.classify([*docs, 'A ferry on the river'], threads=2).rows()",
+    "encoding.classify(['<p>The ferry</p>', 'apples'], fast=True).rows()",
     "estimator.model_.classify(docs * 100, threads=2).rows()",
     "estimator.predict([*docs, 'unknown']).tolist()",
     "tt.search(docs, ['ferry', 'cider'], show='words').rows()",
     "tt.search(['渡轮', '港口'] * 600, '渡轮', language='zh', feedback='none').rows()",
 ]
 expected = list(map(attempt, jobs))
-print(in_child(*jobs) == expected)
+print(in_child(*jobs) == expected and "refused" not in expected)
 print(*in_child("tt.fit(['Ferry'], docs)", "tt.search('corpus', 'ferry')", "tt.index(docs, 'other')"))
 """
 
@@ -59,4 +64,6 @@ def test_a_child_reads_files_until_its_parent_has_and_then_names_the_remedy_at_o
 
 
 def test_a_child_applies_its_parents_models_to_lists_of_texts(tmp_path):
+    tiny = runpy.run_path(str(Path(__file__).parent / "encoder/tiny.py"))
+    tiny["write_tiny_encoder"](tmp_path / "encoder", [["Boats", "ferry"], ["Drinks", "cider", "apples"]])
     assert run(APPLY, tmp_path) == ["True", "refused refused refused"]

@@ -9,10 +9,21 @@ from taxotopic._runtime import storage
 
 FORMATS = sorted(Path(__file__).parent.glob("format-*"))
 TEXTS = ["The striker scored a late goal for the football club", "Hospital wards are short of nurses", ""]
+CORRECTED = "Crowd boos the umpire over a disputed serve at set point"
 
 
 def test_the_current_format_has_its_folder():
     assert FORMATS[-1].name == f"format-{storage.FORMAT_VERSION}"
+
+
+def test_a_migrated_model_keeps_its_typical_lines_and_corrections_when_saved_again(tmp_path):
+    migrated = tt.load(FORMATS[0] / "model")
+    migrated.save(tmp_path)
+    saved, texts = tt.load(tmp_path), [*TEXTS, CORRECTED]
+    assert storage.format_of(tmp_path) == storage.FORMAT_VERSION
+    assert saved.topics("Football")["typical"].item() and saved.topics().equals(migrated.topics())
+    assert saved.classify(texts).equals(migrated.classify(texts))
+    assert saved.classify([CORRECTED]).select("title", "score").row(0) == ("Tennis", 1.0)
 
 
 @pytest.mark.parametrize("folder", FORMATS, ids=lambda folder: folder.name)
@@ -27,7 +38,7 @@ class TestStored:
         assert len(model.taxonomy) == 12
         assert model.classify(TEXTS)["title"].to_list() == ["Football", "Hospitals", None]
         assert "vaccine" in model.topics("Vaccines")["words"][0].lower()
-        corrected = model.classify(["Crowd boos the umpire over a disputed serve at set point"])
+        corrected = model.classify([CORRECTED])
         assert corrected.select("title", "score").row(0) == ("Tennis", 1.0)
         trends = model.track(folder / "corpus", every="week")
         assert trends.filter(title="Sport")["total"].sum() == 80

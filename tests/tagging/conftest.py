@@ -2,6 +2,7 @@
 
 import os
 import random
+import runpy
 import shutil
 import sys
 from pathlib import Path
@@ -25,6 +26,13 @@ SUBJECTS = {
     "astronomy": "comet orbit nebula telescope quasar lunar eclipse galaxy planet meteor",
 }
 COMMON = "people today said year week town local new plan first last group time place long small"
+# Words that only the tiny encoder ties to a subject, since `write` never uses them. The first is a title.
+RELATED = {
+    "baking": "Kitchen scone brioche",
+    "opera": "Singing cantata diva",
+    "flood": "Deluge torrent inundation",
+    "astronomy": "Heavens pulsar asteroid",
+}
 
 
 @pytest.fixture(scope="session")
@@ -40,6 +48,14 @@ def news():
 @pytest.fixture(scope="session")
 def model(news):
     return tt.fit(EXAMPLES / "topics.txt", news, threads=1)
+
+
+@pytest.fixture(scope="session")
+def encoder(tmp_path_factory):
+    """The folder of a tiny encoder that knows the subjects' words."""
+    tiny = runpy.run_path(str(Path(__file__).parents[1] / "encoder/tiny.py"))
+    meanings = [f"{name} {words} {RELATED.get(name, '')}".split() for name, words in SUBJECTS.items()]
+    return tiny["write_tiny_encoder"](tmp_path_factory.mktemp("encoders") / "tiny", meanings)
 
 
 @pytest.fixture

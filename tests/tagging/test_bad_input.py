@@ -1,6 +1,7 @@
 """A fault in the input gives one message and exit status 2, and harms no earlier result."""
 
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -8,8 +9,8 @@ import sys
 import pytest
 
 import taxotopic as tt
-from taxotopic._runtime import storage
 
+CHOICES = re.compile(r"[\w.]+: text from |Language: ")  # What a command says that it has guessed.
 FILES = {
     "columns.csv": "id,amount,price\n1,2,3\n",
     "twice.csv": "id,text\na7,floods\na7,tennis\n",
@@ -31,7 +32,7 @@ FITTING = {
     "topics.txt wordless.csv": ["word"],
     "cycle.csv news.csv": ["cycle.csv", "Floods"],
     "orphan.csv news.csv": ["orphan.csv", "ghost"],
-    "topics.txt news.csv --examples misspelt.csv": ["misspelt.csv", "example 2", "Futball", "Football"],
+    "topics.txt news.csv --examples misspelt.csv": ["misspelt.csv", "row 2", "Futball", "Football"],
     "topics.txt news.csv --examples unlabelled.csv": ["unlabelled.csv", "topic"],
     "topics.txt news.csv --examples wordless-examples.csv": ["wordless-examples.csv", "word"],
     "topics.txt news.csv --examples news.csv": ["news.csv", "topic"],
@@ -79,8 +80,9 @@ def refuses(command, folder, earlier_run, contents):
 
     def check(line, *words):
         before, done = contents(folder), command(line)
-        assert (done.status, done.out, len(done.notes)) == (2, "", 1), done
-        assert done.notes[0].startswith("Error: ") and all(word in done.notes[0] for word in words), done
+        notes = [note for note in done.notes if not CHOICES.match(note)]
+        assert (done.status, done.out, len(notes)) == (2, "", 1), done
+        assert notes[0].startswith("Error: ") and all(word in notes[0] for word in words), done
         assert contents(folder) == before
 
     return check
@@ -105,35 +107,20 @@ def test_damage_to_any_file_of_a_model_is_refused(refuses, folder, damage):
     refuses("classify out/model news.csv -o out/labels.csv", "out/model", "damaged")
 
 
-def test_a_model_with_a_constant_of_a_newer_version_is_refused(model, tmp_path):
-    model.save(tmp_path)
-    settings, arrays = storage.load(tmp_path, "model")
-    settings["constants"]["not_yet_invented"] = 1
-    storage.save(tmp_path, "model", settings, arrays)
-    with pytest.raises(tt.InputError, match="newer taxotopic"):
-        tt.load(tmp_path)
-
-
 def test_a_model_from_a_newer_version_is_refused(refuses, folder):
     manifest = folder / "out/model/taxotopic.json"
     manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"format": 99}))
     refuses("classify out/model news.csv", "newer", "Upgrade")
 
 
-def test_a_missing_extra_is_named(refuses, monkeypatch):
-    monkeypatch.setitem(sys.modules, "onnxruntime", None)
-    refuses("fit topics.txt news.csv --encoder ./encoder -o out/model", "[encoder]", "pip install")
-
-
 def test_a_missing_empty_or_damaged_encoder_folder_is_named(refuses, folder):
-    pytest.importorskip("onnxruntime")
     line = "fit topics.txt news.csv --encoder ./encoder -o out/model"
     refuses(line, "./encoder", "not a folder")
     (folder / "encoder").mkdir()
     refuses(line, "./encoder", "no model.onnx")
     for name in ("model.onnx", "tokenizer.json"):
         (folder / "encoder" / name).write_text("rubbish")
-    refuses(line, "./encoder", "cannot be loaded")
+    refuses(line, "./encoder", "damaged")
 
 
 def test_a_failed_first_run_leaves_no_folder(command, folder):

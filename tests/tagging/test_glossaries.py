@@ -5,7 +5,7 @@ import pytest
 
 import taxotopic as tt
 from taxotopic._runtime.workers import Workers
-from taxotopic.tagging import fitting
+from taxotopic.models import fitting
 from taxotopic.tagging.features.names import Kind, names_of
 from taxotopic.tagging.tree import Tree
 from taxotopic.text import Analyser
@@ -67,7 +67,7 @@ def test_a_fit_describes_the_documents_as_classify_sees_them(news, monkeypatch, 
     seen, describe = [], fitting._describe
     monkeypatch.setattr(fitting, "_describe", lambda *given: seen.append(given) or describe(*given))
     tt.fit({"Floods": "A river that leaves its bed after rain", **absent("law", 200)}, news, method=method)
-    pool, documents, features, *_ = seen[0]
-    afresh = features.read_all(pool.shard, Workers(1))
-    for held, read in zip(documents[:3], afresh[:3], strict=True):
+    sample, documents, features, *_ = seen[0]
+    afresh = features.read_all(sample.shard, Workers(1))
+    for held, read in zip(documents[1:4], afresh[1:4], strict=True):
         assert all(map(np.array_equal, held, read))

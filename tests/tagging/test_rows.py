@@ -35,7 +35,10 @@ def test_each_document_gets_one_row_with_its_own_id_in_order(model, command, fol
     assert table.columns == COLUMNS
     assert table["id"].to_list() == ["9", "007", "1.50", "NA"]
     assert table["title"].to_list() == ["Football", None, None, "Floods"]
-    assert done.notes == ["Read 4 documents: 2 tagged, 1 untagged, 1 empty."]
+    assert done.notes == [
+        "few.csv: text from 'text', id from 'id'.",
+        "Read 4 documents: 2 tagged, 1 untagged, 1 empty.",
+    ]
 
 
 @pytest.mark.parametrize("options", [{}, {"leaf": True}, {"top": 3}, {"leaf": True, "top": 3}])

@@ -17,7 +17,7 @@ def texts(write):
 
 def language_models(fitted):
     """p(word | node) and p(word | its subtree), for the root and then each topic."""
-    sampler = fitted.classifier
+    sampler = fitted.method
     return np.split((sampler.models.matrix(len(sampler.bases)).toarray() + sampler.bases).T, 2)
 
 

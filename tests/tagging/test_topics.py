@@ -111,10 +111,18 @@ def test_a_tag_stops_at_the_parent_if_its_children_cannot_be_told_apart(write, s
 
 def test_topics_counts_the_tagged_documents_and_shows_real_ones(model, news):
     tags = model.classify(news).with_columns(news["text"]).drop_nulls("path")
-    for row in model.topics().iter_rows(named=True):
+    assert model.topics()["typical"].is_null().all()
+    for row in model.topics(docs=news).iter_rows(named=True):
         within = tags.filter(tags["path"].str.starts_with(row["topic"]))
         assert row["documents"] == len(within)
         assert set(row["typical"].split(" | ")) <= set(within["text"])
+
+
+def test_the_command_takes_typical_lines_from_the_documents_given(model, command):
+    model.save("model")
+    done = command("topics model Floods --docs next-week.csv")
+    typical = pl.read_csv(done.out.encode())["typical"].item().split(" | ")
+    assert set(typical) <= set(model.classify("next-week.csv", keep="text").filter(title="Floods")["text"])
 
 
 def test_one_topic_is_shown_with_those_below_it_and_their_own_words(model):
