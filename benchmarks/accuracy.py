@@ -1,28 +1,45 @@
 """Tagging accuracy and calibration, beside the thesis's baselines, MiniLM and a supervised ceiling.
 
-    python benchmarks/accuracy.py DATA_FOLDER [--no-encoder]
+    python benchmarks/accuracy.py DATA_FOLDER [--corpora NAME...] [--documents N] [--no-encoder]
 
 DATA_FOLDER has a folder for each corpus, with docs.parquet (id, text, labels) and taxonomy.csv.
-Accuracy is the share of labelled documents whose best leaf is among their labels. With the encoder
-this takes about ten minutes on two cores.
+Accuracy is the share of labelled documents whose best leaf is among their labels. A row "without" a
+scorer has its weight at zero. With --no-encoder, every row is that of `--encoder none`.
 """
 
 import argparse
+import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 from archives import table
-from labelled import ENCODER, LANGUAGES, blind, load, zero_shot
+from labelled import LANGUAGES, blind, load, zero_shot
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.svm import LinearSVC
 
 import taxotopic as tt
+from taxotopic._runtime.workers import Workers
+from taxotopic.api.corpora import collect
 from taxotopic.corpus import Shard
+from taxotopic.models.fitting import fit_model
+from taxotopic.models.saving import Handle
+from taxotopic.tagging.learning.sources import Sources
+from taxotopic.tagging.settings import Settings
+from taxotopic.tagging.tree import Tree
+from taxotopic.text.encoder import choose_cache, choose_encoder
 
 CORPORA = ("20ng", "agnews", "amazon9k", "reuters21578", "searchsnippets", "thucnews", "vnexpress")
 ZERO_SHOT_SAMPLE = 1500
 EXAMPLES = 5
+SCORERS = {
+    "meaning": ["meaning"],
+    "title matches": ["titles"],
+    "the word model": ["words", "ancestor_words"],
+    "centroids": ["centroids", "ancestor_centroids"],
+    "neighbours": ["neighbours"],
+}
 
 
 def hits(topics, docs):
@@ -38,7 +55,7 @@ def calibration_error(scores, right):
 def naive_bayes(model, docs, shrinkage):
     """The best leaf under the hierarchical model's word distributions, alone or averaged along its path."""
     fitted = model.handle.fitted
-    tree, sampler = fitted.tree, fitted.classifier
+    tree, sampler = fitted.tree, fitted.method
     nodes = len(tree) + 1
     models = sampler.models.matrix(2 * nodes)[:, :nodes].toarray() + sampler.bases[:nodes]
     leaves = np.flatnonzero(tree.is_leaf & (sampler.bases[1:nodes] > 0))
@@ -57,20 +74,45 @@ def supervised(docs, analyser):
     return hits(classifier.predict(words.transform(analyser.terms(test["text"]))), test).mean()
 
 
-def measure(folder, with_encoder):
+def without_each_scorer(taxonomy, docs, language, encoder, cache):
+    """Each scorer's name, and the model that is fitted without it."""
+    with Workers(None, quiet=True) as workers:
+        documents = collect(blind(docs), language, {}, workers)
+        sources, vectors = Sources(documents), choose_cache(cache)
+        chosen = choose_encoder(encoder, language, sources.some_texts())
+        how = {"method": "default", "encoder": chosen, "fast": False, "cache": vectors, "seed": 0}
+        for name, weights in SCORERS.items():
+            # Without an encoder there is no meaning, and without titles there is then nothing to start from.
+            if chosen is not None or name not in ("meaning", "title matches"):
+                settings = replace(Settings(), **dict.fromkeys(weights, 0.0))
+                fitted = fit_model(
+                    Tree(taxonomy), documents.analyser, sources, **how, workers=workers, settings=settings
+                )
+                yield name, tt.Model(Handle(fitted, cache=vectors))
+
+
+def measure(folder, most, with_encoder, cache):
     docs, taxonomy = load(folder)
-    labelled, language = docs.filter(pl.col("labels").list.len() > 0), LANGUAGES.get(folder.name)
+    docs, encoder = docs[:most], None if with_encoder else "none"
+    labelled, language = docs.filter(pl.col("labels").list.len() > 0), LANGUAGES.get(folder.name, "en")
     corpus = tt.Corpus.read(blind(docs), language=language)
+
+    def fit(**options):
+        return tt.fit(taxonomy, corpus, **{"encoder": encoder, "cache": cache} | options)
 
     def accuracy(model, rows=labelled):
         return hits(model.classify(blind(rows), leaf=True)["topic"], rows).mean()
 
-    default, thesis = tt.fit(taxonomy, corpus), tt.fit(taxonomy, corpus, method="thesis")
+    default, thesis = fit(), fit(method="thesis")
     tags = default.classify(blind(labelled), leaf=True)
     figures = {"Default": hits(tags["topic"], labelled).mean()}
-    if with_encoder and language is None:
+    if with_encoder:
+        figures["`--fast`"] = accuracy(fit(fast=True))
+        figures["`--encoder none`"] = accuracy(fit(encoder="none"))
+    for name, model in without_each_scorer(taxonomy, docs, language, encoder, cache):
+        figures[f"Default without {name}"] = accuracy(model)
+    if with_encoder and language == "en":
         sample = labelled.head(ZERO_SHOT_SAMPLE)
-        figures["`--encoder`"] = accuracy(tt.fit(taxonomy, corpus, encoder=ENCODER))
         figures["MiniLM zero-shot"] = hits(zero_shot(sample["text"].to_list(), taxonomy), sample).mean()
     figures["`--method thesis`"] = accuracy(thesis)
     figures["Flat naive Bayes"] = hits(naive_bayes(thesis, labelled, False), labelled).mean()
@@ -81,10 +123,9 @@ def measure(folder, with_encoder):
     named = labelled.with_columns(topic=pl.col("labels").list.first())
     chosen = (pl.int_range(pl.len()).over("topic") < EXAMPLES) & (pl.len().over("topic") >= 4 * EXAMPLES)
     examples, rest = named.filter(chosen).select("text", "topic"), named.filter(~chosen)
-    figures["Default, on the rest"] = accuracy(default, rest)
-    figures["Five examples a topic, on the rest"] = accuracy(
-        tt.fit(taxonomy, corpus, examples=examples), rest
-    )
+    if len(examples):
+        figures["Default, on the rest"] = accuracy(default, rest)
+        figures["Five examples a topic, on the rest"] = accuracy(fit(examples=examples), rest)
     scores = tags["score"].fill_null(0).to_numpy()
     figures["Calibration error of the default"] = calibration_error(scores, hits(tags["topic"], labelled))
     untagged = default.classify(blind(labelled))["topic"].null_count()
@@ -95,10 +136,17 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--no-encoder", action="store_true")
+    parser.add_argument("--corpora", nargs="+", default=CORPORA)
+    parser.add_argument("--documents", type=int, help="use only so many of each corpus")
     options = parser.parse_args()
-    columns = [measure(options.data / name, not options.no_encoder) for name in CORPORA]
-    rows = [[name, *(f"{c[name]:.3f}" if name in c else "" for c in columns)] for name in columns[0]]
-    table("Accuracy of the best leaf", ["", *CORPORA], rows)
+    with tempfile.TemporaryDirectory() as cache:  # The fits of one corpus share the encoder's vectors.
+        columns = [
+            measure(options.data / name, options.documents, not options.no_encoder, cache)
+            for name in options.corpora
+        ]
+    names = dict.fromkeys(name for column in columns for name in column)
+    rows = [[name, *(f"{c[name]:.3f}" if name in c else "" for c in columns)] for name in names]
+    table("Accuracy of the best leaf", ["", *options.corpora], rows)
 
 
 if __name__ == "__main__":

@@ -1,14 +1,19 @@
 """What the benchmarks on labelled corpora share: loading them, and the MiniLM zero-shot rival."""
 
+from functools import cache
+
 import numpy as np
 import polars as pl
-from taxotopic.tagging.encoder import Encoder, topic_texts
 
 import taxotopic as tt
 from taxotopic._runtime.workers import Workers
 from taxotopic.tagging.tree import Tree
+from taxotopic.text.encoder.choosing import from_hub
+from taxotopic.text.encoder.defaults import ENGLISH, Source
 
-ENCODER = "Xenova/all-MiniLM-L6-v2"
+# By its name alone, this would be the quantised default.
+FULL_PRECISION = Source(ENGLISH.name, ("onnx/model.onnx",), ENGLISH.revision)
+RIVAL_TOKENS = 256
 LANGUAGES = {"thucnews": "zh", "vnexpress": "vi"}
 
 
@@ -24,9 +29,24 @@ def blind(docs):
     return docs.select(name for name in ("id", "text", "date") if name in docs.columns)
 
 
+@cache
+def rival():
+    return from_hub(FULL_PRECISION, quiet=False)
+
+
+def topic_texts(tree):
+    """Each topic as "parent: title. synonyms; definition"."""
+    synonyms, definitions = map(tree.in_order, (tree.taxonomy.synonyms, tree.taxonomy.definitions))
+    for parent, title, some, definition in zip(tree.parents, tree.titles, synonyms, definitions, strict=True):
+        details = "; ".join(filter(None, [", ".join(some), definition]))
+        yield (f"{tree.titles[parent]}: {title}" if parent >= 0 else title) + (details and f". {details}")
+
+
 def zero_shot(texts, taxonomy, threads=None):
-    """Each text's nearest leaf, by the cosine between its first 256 tokens and "parent: title"."""
-    tree, encoder = Tree(taxonomy), Encoder(ENCODER, tokens=256)
+    """Each text's nearest leaf by MiniLM at full precision, which reads the first 256 tokens."""
+    tree = Tree(taxonomy)
     with Workers(threads, quiet=True) as workers:
-        closeness = encoder.embed(texts, workers) @ encoder.embed(topic_texts(tree), workers).T
-    return [tree.ids[topic] for topic in np.where(tree.is_leaf, closeness, -2).argmax(axis=1)]
+        documents, topics = (
+            rival().embed(each, workers, tokens=RIVAL_TOKENS) for each in (texts, list(topic_texts(tree)))
+        )
+    return [tree.ids[topic] for topic in np.where(tree.is_leaf, documents @ topics.T, -2).argmax(axis=1)]

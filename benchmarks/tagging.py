@@ -16,6 +16,7 @@ from labelled import load, zero_shot
 
 SAMPLE = 1500
 IPTC = "taxonomies/iptc-cptall-en-GB.json"
+MODES = {"Default": [], "`--fast`": ["--fast"], "`--encoder none`": ["--encoder", "none"]}
 
 
 def best(*arguments, threads=1):
@@ -24,16 +25,19 @@ def best(*arguments, threads=1):
 
 def beside_minilm(folder, scratch):
     docs, taxonomy = load(folder)
-    fit = ("fit", folder / "taxonomy.csv", folder / "docs.parquet", "-o", scratch / "model")
-    classify = ("classify", scratch / "model", folder / "docs.parquet", "-o", scratch / "labels.csv")
-    one, two = ([best(*command, threads=threads) for command in (fit, classify)] for threads in (1, 2))
+    sample = docs["text"].head(SAMPLE).to_list()
+    zero_shot(sample[:1], taxonomy)  # Downloading and loading are not timed.
     start = time.process_time()
-    zero_shot(docs["text"].head(SAMPLE).to_list(), taxonomy, threads=1)
-    rival = (time.process_time() - start) * len(docs) / SAMPLE
-    times = [f"{done.cpu_seconds:.2f}" for done in one]
-    ratio = rival / sum(done.cpu_seconds for done in one)
-    walls = [f"{sum(done.seconds for done in runs):.2f}" for runs in (one, two)]
-    return [folder.name, f"{len(docs):,}", *times, f"{rival:.0f}", f"{ratio:.0f}×", *walls]
+    zero_shot(sample, taxonomy, threads=1)
+    rival = (time.process_time() - start) * len(docs) / len(sample)
+    for mode, options in MODES.items():
+        fit = ("fit", folder / "taxonomy.csv", folder / "docs.parquet", "-o", scratch / "model", *options)
+        classify = ("classify", scratch / "model", folder / "docs.parquet", "-o", scratch / "labels.csv")
+        one, two = ([best(*command, threads=threads) for command in (fit, classify)] for threads in (1, 2))
+        times = [f"{done.cpu_seconds:.2f}" for done in one]
+        ratio = rival / sum(done.cpu_seconds for done in one)
+        walls = [f"{sum(done.seconds for done in runs):.2f}" for runs in (one, two)]
+        yield [folder.name, f"{len(docs):,}", mode, *times, f"{rival:.0f}", f"{ratio:.0f}×", *walls]
 
 
 def beside_classify(folder, taxonomy, every, scratch):
@@ -62,6 +66,7 @@ def main():
         header = [
             "Corpus",
             "Documents",
+            "Mode",
             "`fit`",
             "`classify`",
             "MiniLM",
@@ -69,7 +74,7 @@ def main():
             "Wall, 1 thread",
             "2 threads",
         ]
-        rows = [beside_minilm(data / name, scratch) for name in ("20ng", "agnews")]
+        rows = [row for name in ("20ng", "agnews") for row in beside_minilm(data / name, scratch)]
         table("Fit and classify, in CPU seconds on one thread", header, rows)
         cases = (
             (data / "crisislex_t26", data / "crisislex_t26/taxonomy.csv", "day"),

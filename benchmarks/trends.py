@@ -15,9 +15,9 @@ from archives import table
 from labelled import blind, load
 
 import taxotopic as tt
+from taxotopic._linalg.sparse import members_of
 from taxotopic.corpus import Shard
 from taxotopic.evaluation.distances import dtw_distance, euclidean_distance
-from taxotopic.tagging.learning import members_of
 from taxotopic.trends.calendar import period_of
 
 CORPORA = {"crisislex_t26": "day", "wiki_stories": "week"}
