@@ -65,7 +65,7 @@ def test_leaf_gives_a_leaf_even_to_texts_on_other_subjects(model, news):
 def test_top_gives_both_topics_of_a_mixed_text(write, taxonomy):
     model = tt.fit([*taxonomy, "Opera"], write("football") + write("tennis") + write("opera"))
     text = "football goal striker league keeper, and tennis racket serve volley"
-    assert model.classify([text], top=3)["title"].sort().to_list()[:2] == ["Football", "Tennis"]
+    assert model.classify([text], top=3)["title"].head(2).sort().to_list() == ["Football", "Tennis"]
 
 
 @pytest.mark.parametrize("leaf", [False, True])

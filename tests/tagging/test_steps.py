@@ -54,7 +54,7 @@ def test_a_barred_topic_and_a_wordless_document_are_not_ranked():
 
 
 def calibrated(relevance, catch_alls=(-1,) * 5, leaves_only=False):
-    """The posterior of a document with Golf a step ahead of Art, where `relevance` has each topic's log odds."""
+    """The posterior where Golf is a step ahead of Art. `relevance` has each topic's log odds."""
     none, zeros = sparse([[0] * 4]), np.zeros(4, np.float32)
     regions = Directions(np.zeros((1, 1), np.float32))
     offsets = np.array(relevance, np.float32)
