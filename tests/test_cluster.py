@@ -157,7 +157,8 @@ def test_an_unreachable_scheduler_is_one_message():
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))  # Ours, and not listening.
         address = f"127.0.0.1:{closed.getsockname()[1]}"
-        hasty = "from taxotopic import cli; from taxotopic._runtime import workers; workers.CONNECT_SECONDS = 0.3; cli.main()"
+        hasty = "from taxotopic import cli; from taxotopic._runtime import workers\n"
+        hasty += "workers.CONNECT_SECONDS = 0.3; cli.main()"
         command = [sys.executable, "-c", hasty, "index", NEWS, "-o", "corpus", "--cluster", address]
         done = subprocess.run(command, capture_output=True, text=True, timeout=60)
     assert done.returncode == 2

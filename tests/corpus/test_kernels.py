@@ -92,7 +92,8 @@ print(made.second(10), sum(made.second.stats.cache_hits.values()))
 
 
 def test_a_helper_ends_with_a_command_that_is_terminated(tmp_path):
-    code = "import time; from taxotopic._runtime import compilers as c; c.allow(1); c.start(['slow:f']); time.sleep(60)"
+    code = "import time; from taxotopic._runtime import compilers as c\n"
+    code += "c.allow(1); c.start(['slow:f']); time.sleep(60)"
     with socket.create_server(("127.0.0.1", 0)) as server:
         # Importing this keeps the helper busy for as long as the test holds the connection.
         (tmp_path / "slow.py").write_text(
