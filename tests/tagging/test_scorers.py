@@ -81,7 +81,7 @@ def test_centroids_carry_what_the_corpus_taught_to_words_that_it_lacks(without, 
 
 def test_neighbours_pass_a_topic_on_to_the_untitled_documents_of_a_fit(without, write):
     """They have no say later, so this shows in the topics' sizes. Nothing else may spread a topic here."""
-    texts = write("flood", 240) + write("opera", 60, name="opera")[::2] * 1 + write("tennis", 60)[::2]
+    texts = write("flood", 240) + write("opera", 60)[::2] + write("tennis", 60)[::2]
 
     def lead(*off):
         model = without(["words", "centroids", *off], ["Flood", "Opera", "Tennis"], texts)
