@@ -106,7 +106,8 @@ def _spliced(
     values: np.ndarray, offsets: np.ndarray, rows: np.ndarray, others: np.ndarray, other_offsets: np.ndarray
 ) -> tuple[list[np.ndarray], np.ndarray]:
     """The pieces of a ragged array in which `rows` are replaced by those of another, and its rows' sizes."""
-    pieces, done = [], 0
+    pieces: list[np.ndarray] = []
+    done = 0
     for place, row in enumerate(rows.tolist()):
         pieces += values[done : offsets[row]], others[other_offsets[place] : other_offsets[place + 1]]
         done = offsets[row + 1]

@@ -37,7 +37,7 @@ def warnings_for(tree: Tree, seeds: csr_array, members: csr_array, tagged: np.nd
         ),
         ((tree.subtrees @ seeds.sum(axis=1) == 0) & (tagged == 0), NO_SUPPORT),
     ):
-        for topic in np.flatnonzero(faulty & ~catch_alls(tree)):
+        for topic in np.flatnonzero(faulty & ~catch_alls(tree)).tolist():
             warnings[topic] = warning
     return warnings
 

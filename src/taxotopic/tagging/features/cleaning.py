@@ -73,7 +73,7 @@ def _rows_with_tags(texts: Texts) -> np.ndarray:
 
 
 def _without_notices(texts: Texts, notices: np.ndarray) -> Texts:
-    hashes, rows, sizes, spans = _sentences(texts)
+    hashes, rows, _, spans = _sentences(texts)
     found = np.isin(hashes, notices)
     left = np.diff(texts.offsets) - np.bincount(rows[found], np.diff(spans[found])[:, 0], len(texts))
     found &= left[rows] >= _LEAST_BYTES
@@ -105,7 +105,7 @@ def _hash_sentences(data: np.ndarray, offsets: np.ndarray, found: np.ndarray) ->
             byte, following = data[place], data[place + 1]
             if byte > _SPACE:
                 size, hashed = size + 1, (hashed ^ np.uint64(byte)) * np.uint64(0x100000001B3)
-            is_stop = byte == _STOP or byte == _EXCLAMATION or byte == _QUESTION
+            is_stop = byte in (_STOP, _EXCLAMATION, _QUESTION)
             ends = (is_stop and following <= _SPACE) or (byte == _NEWLINE and following < _SPACE)
             # The ideographic full stop is E3 80 82.
             ends = ends or (byte == 0x82 and size > 2 and data[place - 1] == 0x80 and data[place - 2] == 0xE3)

@@ -148,7 +148,8 @@ def _nested_names(
     for number, name in enumerate(names):
         if name.kind <= Kind.PART:
             numbers[name.terms].append(number)
-    ends, found = tree.ends.tolist(), []
+    ends = tree.ends.tolist()
+    found: list[tuple[int, int, float]] = []
     for terms, long_ones in numbers.items():
         spans = combinations(range(len(terms) + 1), 2) if len(terms) <= _LONGEST_NESTING else ()
         inner = [terms[first:last] for first, last in spans if last - first < len(terms)]
