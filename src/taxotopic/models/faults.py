@@ -9,6 +9,7 @@ from taxotopic.tagging.tree import Tree
 
 NO_SUPPORT = "no support: no document matches its title"
 _FEW_DOCUMENTS = 5
+_LEAST_CHANCE = 0.15
 _OVERLAP, _TWINS = 0.4, 0.8  # Cosines between two topics' documents, and between their seeds.
 
 
@@ -19,7 +20,9 @@ def warnings_for(tree: Tree, seeds: csr_array, members: csr_array, tagged: np.nd
 
     # Self-training gives one of two twins nearly all their documents, so there only the seeds overlap.
     twins = _overlaps(tree, seeds, _TWINS)
-    for topic, other in (_overlaps(tree, members, _OVERLAP) | twins).items():
+    # Topics that have nothing in common still share many slight chances.
+    likely = csr_array(members.multiply(members > _LEAST_CHANCE))
+    for topic, other in (_overlaps(tree, likely, _OVERLAP) | twins).items():
         warnings[topic] = f"overlaps {tree.paths[other]}"
 
     # The share of its seeds that a topic keeps, beside the share that it has of all documents.

@@ -109,10 +109,7 @@ class Trainer:
         seeds = self._seeds(weights)
         from_seeds, share = self._learn(seeds, None), settings.seeds / self.plenty
         scorers, own = self._scorers(np.full(count, _FIRST_DOUBT), [(_FIRST_SHARE, from_seeds)])
-        # A topic with neither seeds nor a meaning would only collect what fits no other.
-        is_supported = (self.tree.subtrees @ seeds.sum(axis=1) > 0) | bool(self.meaning_size)
-        first_biases = np.where(is_supported, self.biases, np.float32(NEVER))
-        biases, chances, floors = first_biases, None, from_seeds.floors
+        biases, chances, floors = self.biases, None, from_seeds.floors
         rounds = int(np.clip(LIMITS.scored_pairs // (data.batch.size * count), 1, rounds))
         for _ in self.workers.progress(range(rounds), "Learning"):
             if chances is not None and settings.neighbours:
@@ -129,9 +126,12 @@ class Trainer:
             doubt = 1 + settings.doubt * settings.few / (members.sum(axis=1) + settings.few)
             learnt = self._learn(members, floors)
             scorers, own = self._scorers(doubt, [(share, from_seeds), (1.0, learnt)])
-            biases = (first_biases + settings.size * np.log1p(chances @ presence)).astype(np.float32)
+            biases = (self.biases + settings.size * np.log1p(chances @ presence)).astype(np.float32)
             floors = learnt.floors
-        return Trained(scorers, biases, *self._rank(list(scorers), biases), seeds)
+        # A topic with neither seeds nor a meaning has only collected what fits no other, so it is no tag.
+        is_supported = (self.tree.subtrees @ seeds.sum(axis=1) > 0) | bool(self.meaning_size)
+        barred = np.where(is_supported, biases, np.float32(NEVER))
+        return Trained(scorers, barred, *self._rank(list(scorers), biases), seeds)
 
     def _seeds(self, weights: np.ndarray) -> csr_array:
         """Topics × documents: those that have a topic's name or meaning, as far as the prior agrees.
