@@ -144,9 +144,7 @@ class Trainer:
         topics, scores = self._rank(list(prior), self.biases)
         strengths = values_at(data.batch.matches, topics) * bool(settings.titles)
         if self.meaning_size and self.meaning:
-            cosines = (
-                (scores - self.biases[topics]) / _FIRST_DOUBT - self.titles * strengths
-            ) / self.meaning
+            cosines = ((scores - self.biases[topics]) / _FIRST_DOUBT - self.titles * strengths) / self.meaning
             strengths = strengths + settings.seed_meaning * np.maximum(cosines - _CHANCE_COSINE, 0)
         amounts = (
             np.clip(strengths / 0.75, 0, 1.5) ** 1.4 * np.sqrt(softmax(scores)) * ~self.is_example[:, None]
