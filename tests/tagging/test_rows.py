@@ -35,7 +35,10 @@ def test_each_document_gets_one_row_with_its_own_id_in_order(model, command, fol
     assert table.columns == COLUMNS
     assert table["id"].to_list() == ["9", "007", "1.50", "NA"]
     assert table["title"].to_list() == ["Football", None, None, "Floods"]
-    assert done.notes == ["Read 4 documents: 2 tagged, 1 untagged, 1 empty."]
+    assert done.notes == [
+        "few.csv: text from 'text', id from 'id'.",
+        "Read 4 documents: 2 tagged, 1 untagged, 1 empty.",
+    ]
 
 
 @pytest.mark.parametrize("options", [{}, {"leaf": True}, {"top": 3}, {"leaf": True, "top": 3}])
@@ -62,7 +65,7 @@ def test_leaf_gives_a_leaf_even_to_texts_on_other_subjects(model, news):
 def test_top_gives_both_topics_of_a_mixed_text(write, taxonomy):
     model = tt.fit([*taxonomy, "Opera"], write("football") + write("tennis") + write("opera"))
     text = "football goal striker league keeper, and tennis racket serve volley"
-    assert model.classify([text], top=3)["title"].sort().to_list()[:2] == ["Football", "Tennis"]
+    assert model.classify([text], top=3)["title"].head(2).sort().to_list() == ["Football", "Tennis"]
 
 
 @pytest.mark.parametrize("leaf", [False, True])

@@ -12,10 +12,11 @@ from taxotopic.corpus.sampling import rewritten
 from taxotopic.text import Texts
 
 _SIGN_OF_MARKUP = re.compile(
-    r"</[a-z][a-z0-9]*>|<br ?/?>|<p>|<[a-z][a-z0-9]*\s[^<>=]{1,40}=\s*[\"']", re.IGNORECASE
+    r"</[a-z][a-z0-9]*>|<br ?/?>|<p>|<[a-z][a-z0-9]*[ \t\r\n][^<>=]{1,40}=\s*[\"']", re.IGNORECASE
 )
 _HIDDEN_START = re.compile(r"<(style|script)\b|<!--", re.IGNORECASE)
 _TAG = re.compile(r"</?[a-z][a-z0-9:]*(?:[\s/][^<>]*)?>|<![^<>]*>", re.IGNORECASE)
+_OVERLONG_REFERENCE = re.compile(r"&#[0-9]{20,};?")  # `int` refuses thousands of digits.
 # A sentence is a notice if this many different texts have it, and it adds this many bytes to the mean text.
 _LEAST_TEXTS, _LEAST_MEAN_BYTES = 10, 10
 _LEAST_BYTES = 20  # Of a sentence, and of what must be left of a text.
@@ -55,7 +56,7 @@ def without_markup(text: str) -> str:
             place = start.start()
             break
         place = end.end()
-    return html.unescape(_TAG.sub(" ", " ".join([*shown, text[place:]])))
+    return html.unescape(_OVERLONG_REFERENCE.sub(" ", _TAG.sub(" ", " ".join([*shown, text[place:]]))))
 
 
 def _rows_with_tags(texts: Texts) -> np.ndarray:
@@ -66,13 +67,13 @@ def _rows_with_tags(texts: Texts) -> np.ndarray:
     is_tag = (
         (following[:, 0] == _SLASH)
         | (following[:, :4] == _CLOSE).any(axis=1)
-        | (following == _SPACE).any(axis=1)
+        | (following <= _SPACE).any(axis=1)
     )
     return np.unique(np.searchsorted(texts.offsets, opens[is_tag], side="right") - 1)
 
 
 def _without_notices(texts: Texts, notices: np.ndarray) -> Texts:
-    hashes, rows, sizes, spans = _sentences(texts)
+    hashes, rows, _, spans = _sentences(texts)
     found = np.isin(hashes, notices)
     left = np.diff(texts.offsets) - np.bincount(rows[found], np.diff(spans[found])[:, 0], len(texts))
     found &= left[rows] >= _LEAST_BYTES
@@ -104,7 +105,7 @@ def _hash_sentences(data: np.ndarray, offsets: np.ndarray, found: np.ndarray) ->
             byte, following = data[place], data[place + 1]
             if byte > _SPACE:
                 size, hashed = size + 1, (hashed ^ np.uint64(byte)) * np.uint64(0x100000001B3)
-            is_stop = byte == _STOP or byte == _EXCLAMATION or byte == _QUESTION
+            is_stop = byte in (_STOP, _EXCLAMATION, _QUESTION)
             ends = (is_stop and following <= _SPACE) or (byte == _NEWLINE and following < _SPACE)
             # The ideographic full stop is E3 80 82.
             ends = ends or (byte == 0x82 and size > 2 and data[place - 1] == 0x80 and data[place - 2] == 0xE3)

@@ -128,7 +128,10 @@ class Trainer:
             scorers, own = self._scorers(doubt, [(share, from_seeds), (1.0, learnt)])
             biases = (self.biases + settings.size * np.log1p(chances @ presence)).astype(np.float32)
             floors = learnt.floors
-        return Trained(scorers, biases, *self._rank(list(scorers), biases), seeds)
+        # A topic with neither seeds nor a meaning has only collected what fits no other, so it is no tag.
+        is_supported = (self.tree.subtrees @ seeds.sum(axis=1) > 0) | bool(self.meaning_size)
+        barred = np.where(is_supported, biases, np.float32(NEVER))
+        return Trained(scorers, barred, *self._rank(list(scorers), biases), seeds)
 
     def _seeds(self, weights: np.ndarray) -> csr_array:
         """Topics × documents: those that have a topic's name or meaning, as far as the prior agrees.
