@@ -38,6 +38,7 @@ class Weights(NamedTuple):
 WITH_ENCODER = Weights(1.0, 2.3, 0.17, 2.4, 0.35, 2.05, 0.53, -0.72, 0.6)
 WITHOUT_ENCODER = Weights(1.2, 0.0, 0.27, 2.15, 0.0, 0.0, 1.45, -0.42, -0.5)
 _MANY_TOPICS = 30  # Beyond this, more topics also mean that more is covered.
+_RELATED = 0.2  # Of the core's own closeness.
 _LEAST_SPAN = 0.1  # Of a scale, in cosine.
 _MOST_CONTRASTED = 3_000_000  # Documents × topics.
 
@@ -83,9 +84,10 @@ class Signals:
         self.everyone = self._group(within(chances, 0.02 * data.weights[:, None], given))
         pairs, titled = self.everyone.members, within(wholeness(matches), 0, given).sorted_indices()
         has_title = titled[pairs.row, pairs.col].clip(0, 1) if pairs.nnz else pairs.data
-        log_odds = (
-            4 * self._products(pairs, first.centroids) / (first.closeness + _LEAST_SPAN)[pairs.row] - 3.2
-        )
+        closeness = self._products(pairs, first.centroids) / (first.closeness + _LEAST_SPAN)[pairs.row]
+        if not trainer.meaning_size:  # The latent space alone is weak, above all in a small corpus.
+            closeness = np.maximum(closeness, self._by_words(pairs, first))
+        log_odds = 4 * closeness - 3.2
         if trainer.meaning_size:
             log_odds += (
                 2 * self._products(pairs, self.titles) / (self.own_meaning + _LEAST_SPAN)[pairs.row] - 1
@@ -102,7 +104,9 @@ class Signals:
 
         self.region_titled = by_region(has_title * pairs.data) + 2 * _means(pairs, has_title)
         self.region_titled /= by_region(pairs.data) + 2
-        self._measure_others()
+        # With few topics, one may hold all the documents on other subjects. They are no nearer to it for that.
+        related = pairs.data * np.maximum(np.clip(closeness / _RELATED, 0, 1), has_title)
+        self._measure_others(coo_array((related, pairs.coords), shape=pairs.shape))
 
     def relevance(self, weights: Weights) -> Relevance:
         """Each term is linear in a document's words, vector or regions, so together they are too."""
@@ -137,16 +141,27 @@ class Signals:
         closeness = _means(pairs, self._products(pairs, centroids) + changes.data).clip(min=0)
         return _Group(pairs, votes, vote_changes.data, centroids, closeness)
 
+    def _by_words(self, pairs: coo_array, group: _Group) -> np.ndarray:
+        """Each pair's mean vote, on a scale from the corpus's as a whole to that of the group's members."""
+        weights, members = self.batch.weights, group.members
+        own = _means(
+            members,
+            mean_votes(weights, members.col, members.row, group.votes, self.count) + group.vote_changes,
+        )
+        usual = self.trainer.words.background @ group.votes.matrix(self.count)
+        voted = mean_votes(weights, pairs.col, pairs.row, group.votes, self.count)
+        return (voted - usual[pairs.row]) / (np.maximum(own - usual, 0) + _LEAST_SPAN)[pairs.row]
+
     def _products(self, pairs: coo_array, directions: np.ndarray) -> np.ndarray:
         return pair_products(self.batch.vectors, pairs.col, directions, pairs.row)
 
-    def _measure_others(self) -> None:
-        """For each topic, how the documents of other topics score."""
+    def _measure_others(self, members: coo_array) -> None:
+        """For each topic, how the documents score that are not its `members`."""
         batch, data = self.batch, self.trainer.data
         rows = np.arange(
             0, batch.size, -(-batch.size // int(np.clip(_MOST_CONTRASTED // self.count, 200, 3000)))
         )
-        inside = self.everyone.members.tocsc()[:, rows].toarray().T / data.weights[rows, None]
+        inside = members.tocsc()[:, rows].toarray().T / data.weights[rows, None]
         outside = (1 - inside).clip(0, 1).astype(np.float32)
         totals = outside.sum(axis=0) + 3  # As if three more had scored zero, with a usual spread.
         mean_vectors = outside.T @ batch.vectors[rows] / totals[:, None]
