@@ -35,6 +35,7 @@ def fit(
     docs: Documents | None = None,
     *,
     output: storage.PathLike | None = None,
+    multi: bool = False,
     examples: Any = None,
     reference: Any = None,
     encoder: storage.PathLike | None = None,
@@ -50,6 +51,7 @@ def fit(
 ) -> Model:
     """Learn each topic of a taxonomy from unlabelled documents, and save the model to `output` if given.
 
+    With `multi` a document has any number of topics, each with its own yes or no.
     `examples` is a table of labels, or pairs of text and topic. `reference` adds places to find
     examples: documents, `wikipedia:LANG`, `mediawiki:URL` or `searxng:URL`. `encoder` names a sentence
     encoder in place of the default, or is "none". With `fast` it reads only words and titles, never a
@@ -63,6 +65,10 @@ def fit(
         raise InputError("There is nothing to learn from. Give documents, or --reference, or --examples.")
     if encoder is not None and str(encoder).lower() != "none" and method == "thesis":
         raise InputError("The thesis's method uses no encoder. Leave out --encoder or --method.")
+    if multi and method == "thesis":
+        raise InputError(
+            "The thesis's method has no yes or no for each topic. Leave out --multi or --method."
+        )
     if output is not None:
         storage.check_target(output, "model")
     opened = open_documents([] if docs is None else docs, language, reading)
@@ -99,6 +105,7 @@ def fit(
             method=method,
             encoder=chosen,
             fast=fast,
+            multi=multi,
             cache=vectors,
             seed=seed,
             workers=workers,

@@ -32,6 +32,7 @@ def run(
     *,
     every: str | None = None,
     title: str | None = None,
+    multi: bool = False,
     examples: Any = None,
     reference: Any = None,
     encoder: storage.PathLike | None = None,
@@ -62,6 +63,7 @@ def run(
     with Workers(threads, cluster, quiet) as workers, _staging(folder) as stage:
         collection = opened.collect(workers, near=stage)
         sources = {
+            "multi": multi,
             "examples": examples,
             "reference": reference,
             "encoder": encoder,

@@ -28,7 +28,7 @@ def classify(
     docs: Documents,
     *,
     leaf: bool = False,
-    top: int = 1,
+    top: int | None = None,
     wide: bool = False,
     fast: bool = False,
     cache: storage.PathLike | None = None,
@@ -41,12 +41,13 @@ def classify(
     """`id rank topic title path score evidence`, in the documents' order.
 
     The topic is the deepest that the evidence supports, or null. With `leaf` it is the best leaf,
-    and null only for a text with no known word. `top` allows that many rows for a document.
+    and null only for a text with no known word. `top` allows that many rows for a document:
+    without it there is one, or one for each topic if the model was fitted with `multi`.
     `wide` gives a row a document and a column a topic. `keep` and `keep_all` add the documents' own columns.
     `fast` leaves each text to the model's student, and `cache` is a folder that keeps the encoder's vectors.
     With `output`, rows stream into that file and the result has none.
     """
-    check_count("top", top)
+    check_count("top", 1 if top is None else top)
     check_destination(output)
     handle = handle_of(model, fast, cache, threads)
     if wide:
@@ -61,7 +62,7 @@ def classify(
 
 
 def _classify_shard(
-    handle: Handle, leaf: bool, top: int, wide: bool, kept: pl.Schema | None, shard: Shard
+    handle: Handle, leaf: bool, top: int | None, wide: bool, kept: pl.Schema | None, shard: Shard
 ) -> tuple[pl.DataFrame, Counter[str]]:
     labels, counts = counted(handle.fitted.classify(shard, leaf=leaf, top=top), shard)
     return with_own_columns(widened(labels, handle.fitted.tree) if wide else labels, shard, kept), counts

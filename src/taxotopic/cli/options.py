@@ -69,6 +69,7 @@ EncoderName = Annotated[
         help="The sentence encoder: a Hugging Face name, a folder, or `none`. Default: one for the language.",
     ),
 ]
+Multi = Annotated[bool, Option("--multi", help="Give a document any number of topics.")]
 Fast = Annotated[
     bool, Option("--fast", help="The encoder reads no document. Much faster, and a little less accurate.")
 ]

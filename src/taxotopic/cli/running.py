@@ -14,6 +14,7 @@ def run(
     output: options.OutputFolder,
     every: options.EveryOrSuited = None,
     title: Annotated[str | None, Option(help="The report's heading.")] = None,
+    multi: options.Multi = False,
     examples: options.Examples = None,
     reference: options.References = None,
     encoder: options.EncoderName = None,

@@ -13,6 +13,7 @@ def fit(
     taxonomy: options.TaxonomyFile,
     output: options.OutputFolder,
     docs: Annotated[list[Path] | None, Argument(metavar="DOCS", help=options.DOCS_HELP)] = None,
+    multi: options.Multi = False,
     examples: options.Examples = None,
     reference: options.References = None,
     encoder: options.EncoderName = None,

@@ -20,6 +20,8 @@ from taxotopic.tagging.deciding import Tags, decide
 from taxotopic.tagging.evidence import add_nearest_words, strongest_words
 from taxotopic.tagging.features.cleaning import cleaned
 from taxotopic.tagging.features.words import Batch, Features
+from taxotopic.tagging.multi.deciding import decide_each
+from taxotopic.tagging.multi.detector import Detector
 from taxotopic.tagging.tagger import Tagger
 from taxotopic.tagging.tree import Tree
 from taxotopic.text import Analyser, Texts
@@ -71,6 +73,12 @@ class Fitted:
     word_models: WordModels
     profile: Profile
     encoder_name: str | None  # Of the encoder that the fit used.
+    detector: Detector | None = None  # Turns the method's one choice into a yes or no for each topic.
+
+    @property
+    def multi(self) -> bool:
+        """Whether a text has any number of topics. Then each chance of a posterior is a topic's own."""
+        return self.detector is not None
 
     @property
     def method_name(self) -> str:
@@ -98,12 +106,17 @@ class Fitted:
         for first in range(0, len(shard), BLOCK):
             yield self.features.read(shard, columns, first, min(first + BLOCK, len(shard))), shard.texts
 
-    def posteriors(self, shard: Shard, *, leaf: bool = False, top: int = 1) -> Iterator[Judged]:
+    def posteriors(self, shard: Shard, *, leaf: bool = False, top: int | None = None) -> Iterator[Judged]:
+        room = CANDIDATES if self.multi else max(CANDIDATES, top or 1)
         for batch, texts in self.batches(shard):
             if isinstance(self.method, Tagger):
                 batch = self.method.embedder.embedded(batch, texts)
-            posterior = self.method.posterior(batch, self.features, self.tree, leaf, max(CANDIDATES, top))
-            yield Judged(batch, self.corrections.applied(posterior, batch, texts, self.tree, leaf))
+            posterior = self.method.posterior(batch, self.features, self.tree, leaf, room)
+            if self.detector is not None:
+                posterior = self.detector.posterior(posterior, batch, self.tree, leaf)
+            yield Judged(
+                batch, self.corrections.applied(posterior, batch, texts, self.tree, leaf, self.multi)
+            )
 
     def evidence(self, batch: Batch, tags: Tags) -> np.ndarray:
         """Tags × some: the columns of the words that speak most for each tag, padded with -1."""
@@ -116,16 +129,19 @@ class Fitted:
             )
         return words
 
-    def classify(self, shard: Shard, *, leaf: bool = False, top: int = 1) -> pl.DataFrame:
+    def classify(self, shard: Shard, *, leaf: bool = False, top: int | None = None) -> pl.DataFrame:
         return self.labels(shard, self.posteriors(shard, leaf=leaf, top=top), leaf=leaf, top=top)
 
     def labels(
-        self, shard: Shard, judged: Iterable[Judged], *, leaf: bool = False, top: int = 1
+        self, shard: Shard, judged: Iterable[Judged], *, leaf: bool = False, top: int | None = None
     ) -> pl.DataFrame:
         """The table of `classify`, from the shard's `posteriors` with the same options."""
         blocks, evidence = [], []
         for batch, posterior in judged:
-            tags = decide(posterior, self.tree, leaf=leaf, top=top)
+            if self.multi:
+                tags = decide_each(posterior, self.tree, leaf=leaf, top=top)
+            else:
+                tags = decide(posterior, self.tree, leaf=leaf, top=top or 1)
             evidence += join_words(self.evidence(batch, tags), self._packed_words)
             blocks.append((tags.rows + batch.first, tags.ranks, tags.topics, tags.scores))
         rows, ranks, topics, scores = map(np.concatenate, zip(*blocks, strict=True))

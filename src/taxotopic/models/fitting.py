@@ -11,17 +11,20 @@ from taxotopic.models import describing
 from taxotopic.models.faults import warnings_for
 from taxotopic.models.fitted import Fitted, Profile, WordModels
 from taxotopic.models.themes import find_themes
+from taxotopic.models.verdicts import documents_under
 from taxotopic.tagging.calibrating import Posterior
 from taxotopic.tagging.combining import CANDIDATES
 from taxotopic.tagging.corrections import Corrections
-from taxotopic.tagging.deciding import decide
+from taxotopic.tagging.deciding import Tags, decide
 from taxotopic.tagging.features.lexicon import learn_features
 from taxotopic.tagging.features.names import names_of
 from taxotopic.tagging.features.words import Batch, Features
 from taxotopic.tagging.learning.preparing import prepare, vocabulary_of
-from taxotopic.tagging.learning.teaching import teach
 from taxotopic.tagging.learning.sources import Sample, Sources, gather
+from taxotopic.tagging.learning.teaching import teach
 from taxotopic.tagging.learning.training import Trainer
+from taxotopic.tagging.multi.deciding import decide_each
+from taxotopic.tagging.multi.learning import learn_detector, without_labels
 from taxotopic.tagging.settings import Settings
 from taxotopic.tagging.tagger import Tagger
 from taxotopic.tagging.tree import Tree
@@ -39,6 +42,7 @@ def fit_model(
     method: str,
     encoder: Encoder | None,
     fast: bool,
+    multi: bool,
     cache: VectorCache | None,
     seed: int,
     workers: Workers,
@@ -47,7 +51,7 @@ def fit_model(
     names = names_of(tree, analyser)
     sample = gather(sources, names, tree, seed, workers)
     learnt: Tagger | Sampler
-    tokens = None
+    tokens = detector = None
     if method == "thesis":
         features = learn_features(sample.shard, vocabulary_of(sample), names, tree, MATCHING, workers)
         batch = features.read_all(sample.shard, workers)
@@ -56,7 +60,7 @@ def fit_model(
         seeds = csr_array(matches.T.tocsr())
     else:
         features, embedder, data = prepare(
-            sample,
+            without_labels(sample) if multi else sample,
             names,
             tree,
             encoder=encoder,
@@ -70,17 +74,22 @@ def fit_model(
         trained, calibration = teach(trainer)
         learnt = Tagger(embedder, *trained.scorers, trained.biases, calibration)
         batch, seeds = data.batch, trained.seeds
+        if multi:
+            detector = learn_detector(learnt, data, sample, features, names, encoder, cache, seed, workers)
     corrections = Corrections.of(batch.counts, sample)
 
     def judge(first: int, last: int) -> Posterior:
         some = batch.between(first, last)
         posterior = learnt.posterior(some, features, tree, False, CANDIDATES)
-        return corrections.applied(posterior, some, sample.shard.texts, tree, False)
+        if detector is not None:
+            posterior = detector.posterior(posterior, some, tree, False)
+        return corrections.applied(posterior, some, sample.shard.texts, tree, False, multi)
 
     posterior = Posterior(
         *map(np.concatenate, zip(*workers.map_blocks(judge, batch.size, BLOCK), strict=True))
     )
-    described = _describe(sample, batch, features, tree, seeds, posterior, tokens, workers)
+    tags = (decide_each if multi else decide)(posterior, tree)
+    described = _describe(sample, batch, features, tree, seeds, posterior, tags, tokens, workers)
     return Fitted(
         tree,
         analyser,
@@ -90,6 +99,7 @@ def fit_model(
         corrections,
         *described,
         None if encoder is None else encoder.name,
+        detector,
     )
 
 
@@ -100,6 +110,7 @@ def _describe(
     tree: Tree,
     seeds: csr_array,
     posterior: Posterior,
+    tags: Tags,
     tokens: csr_array | None,
     workers: Workers,
 ) -> tuple[WordModels, Profile]:
@@ -107,7 +118,6 @@ def _describe(
     counts = batch.counts.matrix(features.width)
     chances = posterior.chances * posterior.belongs[:, None]
     members = members_of(posterior.topics, chances, chances > 0.01, len(tree))
-    tags = decide(posterior, tree)
 
     def explain() -> tuple[np.ndarray, Csr, list[list[str]]]:
         frequencies = np.bincount(counts.indices, counts.data, features.width)
@@ -125,12 +135,13 @@ def _describe(
 
     explained = workers.meanwhile(explain)
     evidence = describing.evidence_votes(batch.weights, members + seeds, features, tree, workers)
-    untagged = np.flatnonzero((tags.topics < 0) & (sample.stands_for > 0))
+    untagged = tags.rows[(tags.topics < 0) & (sample.stands_for[tags.rows] > 0)]
     themes = find_themes(sample.shard, untagged, sample.stands_for[untagged].sum(), workers)
     titled = sample.presence[:, None] * chances * posterior.titled
     title_rates = tree.sums(posterior.topics, titled) / sample.presence.sum()
-    tagged = tree.subtrees @ tree.sums(tags.topics, sample.stands_for)
-    seen = tagged if sample.own_count else tree.subtrees @ tree.sums(tags.topics, sample.presence)
+    holders = documents_under(tags.rows, tags.topics, batch.size, tree).T
+    tagged = holders @ sample.stands_for
+    seen = tagged if sample.own_count else holders @ sample.presence
     warnings = warnings_for(tree, seeds, members, seen)
     background, distributions, words = explained()
     profile = Profile(

@@ -17,6 +17,8 @@ from taxotopic.tagging.corrections import Corrections
 from taxotopic.tagging.features.spellings import Spellings
 from taxotopic.tagging.features.vectors import Embedder, WordVectors
 from taxotopic.tagging.features.words import Features, Matching, NameIndex
+from taxotopic.tagging.multi.cues import Cues
+from taxotopic.tagging.multi.detector import Detector
 from taxotopic.tagging.scorers.directions import Directions
 from taxotopic.tagging.scorers.titles import Titles
 from taxotopic.tagging.scorers.words import Words
@@ -37,7 +39,7 @@ def write(fitted: Fitted) -> Stored:
     method_settings, method_arrays = (
         _write_tagger(method) if isinstance(method, Tagger) else _write_sampler(method)
     )
-    settings = {
+    settings: dict[str, Any] = {
         "language": fitted.analyser.language,
         "taxonomy": fitted.tree.taxonomy.to_json(),
         "fitted_with": fitted.encoder_name,
@@ -54,6 +56,9 @@ def write(fitted: Fitted) -> Stored:
         **_write_rows("evidence", models.evidence),
         "title_rates": models.title_rates,
     }
+    if fitted.detector is not None:
+        settings["multi"], detector_arrays = _write_detector(fitted.detector)
+        arrays |= detector_arrays
     return settings | feature_settings | method_settings, arrays | feature_arrays | method_arrays
 
 
@@ -76,6 +81,7 @@ def read(settings: Mapping[str, Any], arrays: Arrays) -> Fitted:
         ),
         profile,
         settings["fitted_with"],
+        _read_detector(settings["multi"], arrays) if "multi" in settings else None,
     )
 
 
@@ -193,6 +199,29 @@ def _read_tagger(settings: Mapping[str, Any], arrays: Arrays) -> Tagger:
         arrays["biases"],
         Calibration(relevance, settings["sharpness"], settings["gap_power"], arrays["catch_alls"]),
     )
+
+
+def _write_detector(detector: Detector) -> Stored:
+    settings = {"subject": detector.subject, "match": detector.cues.match}
+    arrays = {
+        **_write_rows("multi.cues", detector.cues.strengths),
+        "multi.biases": detector.biases,
+        "multi.catch_alls": detector.catch_alls,
+    }
+    if detector.taught is not None:
+        directions, words = detector.taught
+        settings["length_power"] = words.length_power
+        arrays |= {"multi.directions": directions.vectors, **_write_rows("multi.votes", words.votes)}
+    return settings, arrays
+
+
+def _read_detector(settings: Mapping[str, Any], arrays: Arrays) -> Detector:
+    taught = None
+    if "multi.directions" in arrays:
+        words = Words(read_rows("multi.votes", arrays), settings["length_power"])
+        taught = Directions(arrays["multi.directions"]), words
+    cues = Cues(read_rows("multi.cues", arrays), settings["match"])
+    return Detector(settings["subject"], cues, arrays["multi.biases"], arrays["multi.catch_alls"], taught)
 
 
 def _write_vectors(name: str, vectors: WordVectors) -> dict[str, np.ndarray]:

@@ -18,11 +18,16 @@ if TYPE_CHECKING:
 
 def tagged_with(labels: pl.DataFrame, tree: Tree) -> "csr_array":
     """From the table of `classify`: 1 where a document has the topic, or one below it."""
-    from scipy.sparse import csr_array
-
     rows = labels["id"].rle_id().to_numpy()
     topics = labels["topic"].replace_strict(tree.ids, range(len(tree)), default=-1).to_numpy()
-    has_tag, height = topics >= 0, int(rows[-1]) + 1 if len(rows) else 0
+    return documents_under(rows, topics, int(rows[-1]) + 1 if len(rows) else 0, tree)
+
+
+def documents_under(rows: np.ndarray, topics: np.ndarray, height: int, tree: Tree) -> "csr_array":
+    """The same from each tag's row and topic, where -1 is none."""
+    from scipy.sparse import csr_array
+
+    has_tag = topics >= 0
     tags = csr_array((np.ones(has_tag.sum()), (rows[has_tag], topics[has_tag])), shape=(height, len(tree)))
     return rolled_up(tags, tree)
 

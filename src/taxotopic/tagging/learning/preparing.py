@@ -1,5 +1,7 @@
 """From a fit's sample to a training set: its columns, its vectors and its weights."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy.sparse import csr_array
 
@@ -59,7 +61,7 @@ def prepare(
     batch = features.read_all(shard, workers)
     frequencies = np.bincount(batch.counts.columns, minlength=features.width)
     embedder = Embedder(_latent_vectors(batch.weights, frequencies, seed, workers))
-    titles, encoded = np.zeros((len(tree), 0), np.float32), None
+    titles, encoded, starting = np.zeros((len(tree), 0), np.float32), None, None
     if encoder is not None:
         rows, is_whole = (np.zeros(0, int), False) if fast else _rows_to_encode(sample, encoder, seed)
         exact = encoder.embed([shard.texts[row] for row in rows.tolist()], workers, cache)
@@ -85,7 +87,7 @@ def prepare(
     data = TrainingSet(
         tree, features.width, batch, titles, not fast, weights, weights * sample.presence, *given
     )
-    return features, embedder, data
+    return features, embedder, replace(data, word_vectors=starting)
 
 
 def _rows_to_encode(sample: Sample, encoder: Encoder, seed: int) -> tuple[np.ndarray, bool]:

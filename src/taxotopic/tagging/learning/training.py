@@ -49,6 +49,7 @@ class TrainingSet:
     presence: np.ndarray
     found: csr_array
     examples: csr_array
+    word_vectors: tuple[np.ndarray, np.ndarray] | None = None  # Columns, and the encoder's vector of each.
 
 
 class Learnt(NamedTuple):

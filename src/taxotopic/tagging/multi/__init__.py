@@ -1,0 +1,1 @@
+"""Several topics for a text: each gets its own yes or no. docs/multi.md describes the method."""
