@@ -65,7 +65,7 @@ def survey(
 def _see(handle: Handle, every: str | None, kept: pl.Schema | None, shard: Shard) -> _Seen:
     judged = list(handle.fitted.posteriors(shard))
     labels, counts = counted(handle.fitted.labels(shard, judged), shard)
-    found = likely_candidates(shard, judged, every) if every else None
+    found = likely_candidates(shard, judged, every, handle.fitted.multi) if every else None
     return _Seen(
         with_own_columns(labels, shard, kept), survey_tags(handle.fitted, shard, labels), counts, found
     )

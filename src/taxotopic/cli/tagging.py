@@ -66,7 +66,10 @@ def classify(
     leaf: Annotated[
         bool, Option("--leaf", help="Always give the best leaf, never a parent or none.")
     ] = False,
-    top: Annotated[int, Option(help="Up to this many topics for a document.")] = 1,
+    top: Annotated[
+        int | None,
+        Option(help="Up to this many topics for a document. Without it one, or all from a --multi model."),
+    ] = None,
     wide: Annotated[
         bool, Option("--wide", help="One row a document, and a column of 1 or 0 for each topic.")
     ] = False,

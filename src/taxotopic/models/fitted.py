@@ -22,6 +22,7 @@ from taxotopic.tagging.features.cleaning import cleaned
 from taxotopic.tagging.features.words import Batch, Features
 from taxotopic.tagging.multi.deciding import decide_each
 from taxotopic.tagging.multi.detector import Detector
+from taxotopic.tagging.multi.passages import passages
 from taxotopic.tagging.tagger import Tagger
 from taxotopic.tagging.tree import Tree
 from taxotopic.text import Analyser, Texts
@@ -136,15 +137,20 @@ class Fitted:
         self, shard: Shard, judged: Iterable[Judged], *, leaf: bool = False, top: int | None = None
     ) -> pl.DataFrame:
         """The table of `classify`, from the shard's `posteriors` with the same options."""
-        blocks, evidence = [], []
+        blocks, chosen = [], []
         for batch, posterior in judged:
             if self.multi:
                 tags = decide_each(posterior, self.tree, leaf=leaf, top=top)
             else:
                 tags = decide(posterior, self.tree, leaf=leaf, top=top or 1)
-            evidence += join_words(self.evidence(batch, tags), self._packed_words)
+            chosen.append(self.evidence(batch, tags))
             blocks.append((tags.rows + batch.first, tags.ranks, tags.topics, tags.scores))
         rows, ranks, topics, scores = map(np.concatenate, zip(*blocks, strict=True))
+        if self.multi:
+            best = np.concatenate(chosen)[:, 0]
+            evidence = passages(cleaned(shard, self.notices), self.features, rows, best)
+        else:
+            evidence = [line for words in chosen for line in join_words(words, self._packed_words)]
         ids = shard.rows["id"]
         return pl.DataFrame(
             [

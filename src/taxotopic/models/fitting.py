@@ -1,5 +1,7 @@
 """A whole fit: gather the sample, prepare it, train, calibrate, and describe the result."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy.sparse import csr_array
 
@@ -25,6 +27,7 @@ from taxotopic.tagging.learning.teaching import teach
 from taxotopic.tagging.learning.training import Trainer
 from taxotopic.tagging.multi.deciding import decide_each
 from taxotopic.tagging.multi.learning import learn_detector, without_labels
+from taxotopic.tagging.multi.passages import with_cues
 from taxotopic.tagging.settings import Settings
 from taxotopic.tagging.tagger import Tagger
 from taxotopic.tagging.tree import Tree
@@ -89,7 +92,9 @@ def fit_model(
         *map(np.concatenate, zip(*workers.map_blocks(judge, batch.size, BLOCK), strict=True))
     )
     tags = (decide_each if multi else decide)(posterior, tree)
-    described = _describe(sample, batch, features, tree, seeds, posterior, tags, tokens, workers)
+    models, profile = _describe(sample, batch, features, tree, seeds, posterior, tags, tokens, workers)
+    if detector is not None:
+        models = replace(models, evidence=with_cues(models.evidence, detector.cues, features, len(tree)))
     return Fitted(
         tree,
         analyser,
@@ -97,7 +102,8 @@ def fit_model(
         features,
         learnt,
         corrections,
-        *described,
+        models,
+        profile,
         None if encoder is None else encoder.name,
         detector,
     )

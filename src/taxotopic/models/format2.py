@@ -202,9 +202,13 @@ def _read_tagger(settings: Mapping[str, Any], arrays: Arrays) -> Tagger:
 
 
 def _write_detector(detector: Detector) -> Stored:
-    settings = {"subject": detector.subject, "match": detector.cues.match}
+    settings = {
+        "subject": detector.subject,
+        "cue": detector.cues.weight,
+        "part_power": detector.cues.part_power,
+    }
     arrays = {
-        **_write_rows("multi.cues", detector.cues.strengths),
+        **_write_rows("multi.cues", detector.cues.shares),
         "multi.biases": detector.biases,
         "multi.catch_alls": detector.catch_alls,
     }
@@ -220,7 +224,7 @@ def _read_detector(settings: Mapping[str, Any], arrays: Arrays) -> Detector:
     if "multi.directions" in arrays:
         words = Words(read_rows("multi.votes", arrays), settings["length_power"])
         taught = Directions(arrays["multi.directions"]), words
-    cues = Cues(read_rows("multi.cues", arrays), settings["match"])
+    cues = Cues(read_rows("multi.cues", arrays), settings["cue"], settings["part_power"])
     return Detector(settings["subject"], cues, arrays["multi.biases"], arrays["multi.catch_alls"], taught)
 
 

@@ -10,6 +10,7 @@ from taxotopic._runtime.workers import Workers
 from taxotopic.corpus import Shard
 from taxotopic.models.fitted import Fitted
 from taxotopic.models.themes import MOST_DOCUMENTS, find_themes
+from taxotopic.models.verdicts import documents_under
 from taxotopic.models.wording import headlines_of
 from taxotopic.reporting.findings import Findings
 from taxotopic.reporting.settings import PAGE
@@ -21,7 +22,7 @@ _DAYS = pl.Schema({"period": pl.Date, "total": pl.Int64})
 
 @dataclass(frozen=True)
 class Survey:
-    """`sizes` counts each topic's own documents, and `days` the dated ones, as `period total`.
+    """`sizes` counts the documents in each topic's subtree, and `days` the dated ones, as `period total`.
 
     `typical` has `number merit evidence id date text headline`, each topic's best first. `untagged_sample`
     has the `text` of the untagged documents with the lowest `random_key`, so it stays uniform when merged.
@@ -29,6 +30,7 @@ class Survey:
 
     read: int
     empty: int
+    untagged: int
     sizes: np.ndarray
     days: pl.DataFrame
     typical: pl.DataFrame
@@ -38,6 +40,7 @@ class Survey:
         return Survey(
             self.read + other.read,
             self.empty + other.empty,
+            self.untagged + other.untagged,
             self.sizes + other.sizes,
             pl.concat([self.days, other.days]).group_by("period").sum().sort("period"),
             _distinct_best(pl.concat([self.typical, other.typical]), _wanted(len(self.sizes))),
@@ -58,23 +61,26 @@ def survey_shard(shard: Shard, sizes: np.ndarray, members: pl.DataFrame, untagge
     typical = best.select("number", "merit", "evidence").with_columns(
         id=rows["id"], date=dates, text=texts, headline=headlines_of(texts)
     )
-    untagged = untagged[lengths[untagged] > 0]
+    left, untagged = len(untagged), untagged[lengths[untagged] > 0]
     random_keys = np.random.default_rng(len(shard.analysis.tokens)).random(len(untagged))
     drawn = np.argsort(random_keys)[:MOST_DOCUMENTS]
     sample = pl.DataFrame({"random_key": random_keys[drawn], "text": texts_at(shard, untagged[drawn])})
     empty = int((lengths == 0).sum())
-    return Survey(len(shard), empty, sizes, count_days([shard]), _distinct_best(typical, wanted), sample)
+    return Survey(
+        len(shard), empty, left, sizes, count_days([shard]), _distinct_best(typical, wanted), sample
+    )
 
 
 def survey_tags(fitted: Fitted, shard: Shard, labels: pl.DataFrame) -> Survey:
-    """Survey a shard from its `labels`, one a document."""
+    """Survey a shard from its `labels`, the table of `classify`."""
     tree = fitted.tree
     number = pl.col("topic").replace_strict(tree.ids, range(len(tree)), default=-1, return_dtype=pl.Int32)
     tags = labels.select("score", "evidence", number=number).with_row_index("row")
     numbers = tags["number"].to_numpy()
-    sizes = np.bincount(numbers + 1, minlength=len(tree) + 1)[1:]
+    rows = (labels["rank"] == 1).cum_sum().to_numpy() - 1
+    sizes = documents_under(rows, numbers, len(shard), tree).sum(axis=0).astype(np.int64)
     members = _favouring_usual(tags.filter(numbers >= 0), fitted.profile["words"])
-    return survey_shard(shard, sizes, members, np.flatnonzero(numbers < 0))
+    return survey_shard(shard, sizes, members.with_columns(row=rows[numbers >= 0]), rows[numbers < 0])
 
 
 def _favouring_usual(members: pl.DataFrame, words: list[list[str]]) -> pl.DataFrame:
@@ -98,12 +104,12 @@ def tagging_findings(fitted: Fitted, survey: Survey, trends: Trends | None, work
             "title": tree.titles,
             "parent": tree.parents,
             "description": tree.descriptions,
-            "documents": tree.subtrees.astype(np.int64) @ survey.sizes,
+            "documents": survey.sizes,
             "words": pl.Series(fitted.profile["words"], dtype=pl.List(pl.String)),
             "warning": pl.Series(fitted.profile["warnings"], dtype=pl.String),
         }
     )
-    untagged, sample = survey.read - int(survey.sizes.sum()), Shard(survey.untagged_sample, fitted.analyser)
+    untagged, sample = survey.untagged, Shard(survey.untagged_sample, fitted.analyser)
     themes = (
         find_themes(sample, np.arange(len(sample)), untagged - survey.empty, workers) if len(sample) else []
     )

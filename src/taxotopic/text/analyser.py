@@ -18,6 +18,7 @@ from taxotopic._runtime.storage import pack_strings, unpack_strings
 from taxotopic._runtime.workers import lazy
 from taxotopic.errors import InputError
 from taxotopic.text import languages
+from taxotopic.text.clauses import LONGEST, quote_clauses
 from taxotopic.text.numbering import copy_lines, fill_table, hash_lines, number_pieces, number_terms
 from taxotopic.text.packed import PADDING, Texts
 from taxotopic.text.splitting import find_pieces
@@ -136,6 +137,15 @@ class Analyser:
         characters_before = np.concatenate(([0], np.cumsum(data & 0xC0 != 0x80)))
         places = characters_before[spans].tolist()
         return [(start, end, term) for (start, end), term in zip(places, self.terms(packed)[0], strict=True)]
+
+    def clauses(self, texts: Texts, rows: np.ndarray, places: np.ndarray) -> list[str]:
+        """The clause around the token at each of `places` in its one of `rows`, or "" for the place -1."""
+        scratch = _scratch(int(np.diff(texts.offsets).max(initial=0)))
+        lines = np.empty(LONGEST * len(rows), np.uint8)
+        size = quote_clauses(
+            _read_only(texts.data), texts.offsets, *self._rules(), *scratch, rows, places, lines
+        )
+        return unpack_strings(lines[:size])
 
     def _rules(self) -> tuple[np.ndarray, bool, bool]:
         return (

@@ -11,6 +11,7 @@ import polars as pl
 
 from taxotopic.corpus import Shard
 from taxotopic.models.fitted import Judged
+from taxotopic.tagging.multi.deciding import LEAST_CHANCE
 from taxotopic.trends.calendar import period_of
 from taxotopic.trends.settings import TRACKING
 
@@ -40,9 +41,20 @@ def candidates_of(
     return shard.rows.hstack(list(columns)).drop_nulls("period").sort("period", maintain_order=True)
 
 
-def likely_candidates(shard: Shard, judged: Iterable[Judged], every: str) -> pl.DataFrame | None:
+def likely_candidates(shard: Shard, judged: Iterable[Judged], every: str, multi: bool) -> pl.DataFrame | None:
     """The default method's candidates, from the shard's posteriors."""
-    return candidates_of(shard, _guesses(judged), every, TRACKING.example_length)
+    return candidates_of(shard, (_own_guesses if multi else _guesses)(judged), every, TRACKING.example_length)
+
+
+def _own_guesses(judged: Iterable[Judged]) -> Iterator[Guesses]:
+    """Each topic's odds are sharpened about the bar for a tag, so they add up to about what `classify` counts."""
+    for _, (topics, chances, belongs, titled) in judged:
+        own = chances * belongs[:, None]
+        yes, no = (
+            (own / LEAST_CHANCE) ** TRACKING.sharpness,
+            ((1 - own) / (1 - LEAST_CHANCE)) ** TRACKING.sharpness,
+        )
+        yield topics, (yes / (yes + no)).astype(np.float32), titled
 
 
 def _guesses(judged: Iterable[Judged]) -> Iterator[Guesses]:

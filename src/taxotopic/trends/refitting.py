@@ -44,7 +44,7 @@ class Refitter:
 
     @staticmethod
     def candidates(fitted: Fitted, shard: Shard, every: str) -> pl.DataFrame | None:
-        return likely_candidates(shard, fitted.posteriors(shard), every)
+        return likely_candidates(shard, fitted.posteriors(shard), every, fitted.multi)
 
     def memberships(self, documents: pl.DataFrame, periods: np.ndarray) -> pl.DataFrame:
         """`row topic chance` for each document's candidates. `periods` numbers each document's period."""
@@ -63,6 +63,8 @@ class Refitter:
 
     def _chances(self, documents: pl.DataFrame, topics: np.ndarray, periods: np.ndarray) -> np.ndarray:
         chances, titled = documents["chances"].to_numpy(), documents["titled"].to_numpy()
+        if self.fitted.multi:  # Topics do not compete, so a period has nothing to tip.
+            return chances
         return refit_chances(periods, topics, chances, titled, self.fitted.word_models.title_rates)
 
     def _cells_and_words(
@@ -92,14 +94,19 @@ class Refitter:
         lineages = self.fitted.tree.lineages[topics]
         member, level = np.nonzero(lineages >= 0)
         cells = (members["cell"].to_numpy() - topics)[member] + lineages[member, level]
-        numbers, compact = np.unique(cells, return_inverse=True)
         spread = pl.DataFrame({"cell": cells, "row": rows[member], "chance": chances[member]})
+        if self.fitted.multi:  # A document with two of a topic's children is still one document.
+            spread = spread.group_by("cell", "row", maintain_order=True).max()
+        numbers, compact = np.unique(spread["cell"].to_numpy(), return_inverse=True)
         sure = spread.filter(pl.col("chance") > self.least_sure)
         surest = sure.group_by("cell").agg(
             rows=pl.col("row").top_k_by(["chance", "row"], 2 * TRACKING.headlines)
         )
         sums = pl.DataFrame(
-            {"cell": numbers, "popularity": np.bincount(compact, chances[member]).astype(np.float64)}
+            {
+                "cell": numbers,
+                "popularity": np.bincount(compact, spread["chance"].to_numpy()).astype(np.float64),
+            }
         )
         return sums.join(surest, "cell", "left", maintain_order="left")
 

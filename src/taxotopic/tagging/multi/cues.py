@@ -1,5 +1,6 @@
 """Cues: single words that speak for a topic wherever in a text they stand, whatever else it is about."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,8 +12,10 @@ from taxotopic._runtime.arrays import Float32Grid, Float32s
 from taxotopic._runtime.kernels import kernel
 from taxotopic._runtime.workers import Workers
 from taxotopic.tagging.features.names import Kind, Name
-from taxotopic.tagging.features.words import Batch
+from taxotopic.tagging.features.words import Batch, Features
 from taxotopic.tagging.multi.settings import MULTI
+from taxotopic.tagging.scorers.titles import WHOLE_MATCH
+from taxotopic.tagging.tree import Tree
 from taxotopic.text.encoder import Encoder
 
 _LEAST_SHARE = 0.02
@@ -22,15 +25,20 @@ _WORDS_A_TASK = 512
 
 @dataclass(frozen=True)
 class Cues:
-    """A scorer: each topic's strongest of `strengths` (words × topics), plus `match` × √(its names' match)."""
+    """A scorer: `weight` times each topic's strongest cue in a text.
 
-    strengths: Csr
-    match: float
+    A word's strength is in `shares` (words × topics). A name's is the part of it that matches, to a power.
+    """
+
+    shares: Csr
+    weight: float
+    part_power: float
 
     def add(self, batch: Batch, log_odds: np.ndarray) -> None:
         brevity = np.sqrt(np.minimum(_USUAL_LENGTH / (batch.lengths + 1), 1)).astype(np.float32)
         best = np.zeros(log_odds.shape[1], np.float32)
-        _add_cues(batch.weights, self.strengths, batch.matches, self.match, brevity, best, log_odds)
+        factors = np.float32(self.weight) * brevity
+        _add_cues(batch.weights, self.shares, batch.matches, self.part_power, factors, best, log_odds)
 
 
 def word_shares(
@@ -38,10 +46,11 @@ def word_shares(
     names: list[Name],
     columns: np.ndarray,
     vectors: np.ndarray,
-    shape: tuple[int, int],
+    features: Features,
+    tree: Tree,
     workers: Workers,
 ) -> Csr:
-    """Words × topics, of this `shape`: how the `columns`, which have these `vectors`, divide among topics.
+    """Words × topics: how the `columns`, which have these `vectors`, divide among topics.
 
     A topic is as close to a word as its closest name is. Topics compete, so a word that is a little like
     many of them speaks for none.
@@ -58,24 +67,36 @@ def word_shares(
     found = workers.map_blocks(nearest, len(columns), _WORDS_A_TASK)
     places, cosines = map(np.concatenate, zip(*found, strict=True))
     odds = np.exp((cosines - MULTI.no_topic) / MULTI.temperature)
-    rivals, shares = np.full((shape[0], odds.shape[1]), -1), np.zeros((shape[0], odds.shape[1]))
+    shape = features.width, odds.shape[1]
+    rivals, shares = np.full(shape, -1), np.zeros(shape)
     rivals[columns], shares[columns] = topics[places], odds / (1 + odds.sum(axis=1, keepdims=True))
-    return Csr.of(members_of(rivals, shares, shares > _LEAST_SHARE, shape[1]).T.tocsr())
+    shared = _shared_parts(names, tree)
+    shares[features.vocabulary.find(shared)] *= MULTI.shared_part
+    return Csr.of(members_of(rivals, shares, shares > _LEAST_SHARE, len(tree)).T.tocsr())
+
+
+def _shared_parts(names: list[Name], tree: Tree) -> list[str]:
+    """The terms that name no topic alone, and are part of several leaves' names. They need the other parts."""
+    pairs = {(term, name.topic) for name in names if tree.is_leaf[name.topic] for term in name.terms}
+    whole = {name.terms[0] for name in names if len(name.terms) == 1}
+    return [
+        term for term, count in Counter(term for term, _ in pairs).items() if count > 1 and term not in whole
+    ]
 
 
 @kernel
 def _add_cues(
     documents: Csr,
-    strengths: Csr,
+    shares: Csr,
     matches: Csr,
-    match: float,
+    part_power: float,
     factors: Float32s,
     best: Float32s,
     log_odds: Float32Grid,
 ) -> None:
     """`best`, one a topic, is zeroed scratch space."""
     starts, words, _ = documents
-    cue_starts, cue_topics, cue_values = strengths
+    cue_starts, cue_topics, cue_values = shares
     match_starts, match_topics, match_values = matches
     for document in range(len(starts) - 1):
         for entry in range(starts[document], starts[document + 1]):
@@ -84,11 +105,11 @@ def _add_cues(
                 topic = np.uint32(cue_topics[place])
                 best[topic] = max(best[topic], cue_values[place])
         for entry in range(match_starts[document], match_starts[document + 1]):
-            value = match_values[entry]
+            named, value = match_topics[entry], match_values[entry]
             if value < 0:  # The text has a word that the topic excludes.
-                log_odds[document, match_topics[entry]] += value
+                log_odds[document, named] += value
             else:
-                best[match_topics[entry]] += match * np.sqrt(min(value, 1))
+                best[named] = max(best[named], min(value / WHOLE_MATCH, 1) ** part_power)
         for column in range(len(best)):
             log_odds[document, column] += factors[document] * best[column]
             best[column] = 0

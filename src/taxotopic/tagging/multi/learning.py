@@ -40,10 +40,10 @@ def learn_detector(
     workers: Workers,
 ) -> Detector:
     tree, batch = data.tree, data.batch
-    cues = Cues(Csr.allocate(features.width, 0), MULTI.match_alone)
+    cues = Cues(Csr.allocate(features.width, 0), MULTI.cue, MULTI.part_power_alone)
     if encoder is not None and data.word_vectors is not None and names:
-        shares = word_shares(encoder, names, *data.word_vectors, (features.width, len(tree)), workers)
-        cues = Cues(shares._replace(values=MULTI.cue * shares.values), MULTI.match)
+        shares = word_shares(encoder, names, *data.word_vectors, features, tree, workers)
+        cues = Cues(shares, MULTI.cue, MULTI.part_power)
     base = MULTI.base - MULTI.crowding * np.log(np.clip(tree.is_leaf.sum(), *MULTI.leaves))
     # A catch-all with examples is a topic like any other.
     rest = tagger.calibration.catch_alls

@@ -6,24 +6,27 @@ from dataclasses import dataclass
 @dataclass(frozen=True)
 class MultiSettings:
     # A topic's log odds are base - crowding × log(leaves), plus the weighted signals below.
-    base: float = -1.0
+    base: float = -0.7
     crowding: float = 0.9
-    leaves: tuple[int, int] = (6, 40)  # Beyond these, the number of leaves makes no more difference.
-    parent: float = -1.5  # For a topic that has children.
+    leaves: tuple[int, int] = (8, 40)  # Beyond these, the number of leaves makes no more difference.
+    parent: float = -2.5  # For a topic that has children.
     subject: float = 3.1  # Times the root of the topic's chance of being the text's one subject.
     cue: float = 3.4  # Times the topic's share of the word that is closest to its names.
-    match: float = 1.3  # Times the root of the match of its names,
-    match_alone: float = 5.5  # and the same where there is no encoder, and so no cue.
+    # A whole name is a full cue, and a part of one counts by this power of that part. Where there is
+    # no encoder, parts are all that there is to go on.
+    part_power: float = 2.0
+    part_power_alone: float = 0.3
 
     # A word is shared among its nearest topics, and none, by a softmax of cosines.
-    rivals: int = 8
+    rivals: int = 4
     temperature: float = 0.08
     no_topic: float = 0.35  # The cosine at which a topic draws level with none.
+    shared_part: float = 0.4  # Multiplies the shares of "easy", given "easy to use" and "easy to clean".
 
     # Examples move the weights of a text's vector and words, by about this much.
-    vector_spread: float = 4.0
-    word_spread: float = 4.0
-    anchors: float = 10.0  # The unlabelled documents together count for this many examples.
+    vector_spread: float = 3.5
+    word_spread: float = 12.0
+    anchors: float = 4.0  # The unlabelled documents together count for this many examples.
 
 
 MULTI = MultiSettings()
