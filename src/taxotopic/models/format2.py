@@ -204,6 +204,7 @@ def _read_tagger(settings: Mapping[str, Any], arrays: Arrays) -> Tagger:
 def _write_detector(detector: Detector) -> Stored:
     settings = {
         "subject": detector.subject,
+        "relevant": detector.relevant,
         "cue": detector.cues.weight,
         "part_power": detector.cues.part_power,
     }
@@ -225,7 +226,14 @@ def _read_detector(settings: Mapping[str, Any], arrays: Arrays) -> Detector:
         words = Words(read_rows("multi.votes", arrays), settings["length_power"])
         taught = Directions(arrays["multi.directions"]), words
     cues = Cues(read_rows("multi.cues", arrays), settings["cue"], settings["part_power"])
-    return Detector(settings["subject"], cues, arrays["multi.biases"], arrays["multi.catch_alls"], taught)
+    return Detector(
+        settings["subject"],
+        settings["relevant"],
+        cues,
+        arrays["multi.biases"],
+        arrays["multi.catch_alls"],
+        taught,
+    )
 
 
 def _write_vectors(name: str, vectors: WordVectors) -> dict[str, np.ndarray]:

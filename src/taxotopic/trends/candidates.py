@@ -47,7 +47,7 @@ def likely_candidates(shard: Shard, judged: Iterable[Judged], every: str, multi:
 
 
 def _own_guesses(judged: Iterable[Judged]) -> Iterator[Guesses]:
-    """Each topic's odds are sharpened about the bar for a tag, so they add up to about what `classify` counts."""
+    """Sharpened about the bar for a tag, a topic's chances add up to about what `classify` counts."""
     for _, (topics, chances, belongs, titled) in judged:
         own = chances * belongs[:, None]
         yes, no = (

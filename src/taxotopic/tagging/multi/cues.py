@@ -76,7 +76,7 @@ def word_shares(
 
 
 def _shared_parts(names: list[Name], tree: Tree) -> list[str]:
-    """The terms that name no topic alone, and are part of several leaves' names. They need the other parts."""
+    """The terms that name no topic alone, and are part of several leaves' names."""
     pairs = {(term, name.topic) for name in names if tree.is_leaf[name.topic] for term in name.terms}
     whole = {name.terms[0] for name in names if len(name.terms) == 1}
     return [

@@ -10,7 +10,7 @@ from taxotopic.tagging.combining import NEVER, rank
 from taxotopic.tagging.features.words import Batch
 from taxotopic.tagging.multi.cues import Cues
 from taxotopic.tagging.multi.deciding import with_catch_alls
-from taxotopic.tagging.scorers import Fixed
+from taxotopic.tagging.scorers import Fixed, Scorer
 from taxotopic.tagging.scorers.directions import Directions
 from taxotopic.tagging.scorers.titles import wholeness
 from taxotopic.tagging.scorers.words import Words
@@ -23,10 +23,12 @@ MOST_TOPICS = 20  # Of one text.
 class Detector:
     """A topic's log odds: its bias, its `cues`, what examples `taught`, and `subject` × √(its single chance).
 
-    The single chance is the one that the single-tag model gives it. `catch_alls` is as in `Calibration`.
+    The single chance is the one that the single-tag model gives it. It fades where that model's chance of
+    any topic is below `relevant`. `catch_alls` is as in `Calibration`.
     """
 
     subject: float
+    relevant: float
     cues: Cues
     biases: np.ndarray
     catch_alls: np.ndarray
@@ -38,8 +40,10 @@ class Detector:
         """Each document's likeliest topics, padded with -1, and their log odds."""
         is_real = single.topics >= 0
         starts = np.append(0, is_real.sum(axis=1).cumsum())
-        subjects = Csr.typed(starts, single.topics[is_real], self.subject * np.sqrt(single.chances[is_real]))
-        scorers = Fixed(subjects), self.cues, *(self.taught or ())
+        fading = np.minimum(single.belongs[:, None] / np.float32(self.relevant), 1)
+        gains = self.subject * fading * np.sqrt(fading * single.chances)
+        subjects = Csr.typed(starts, single.topics[is_real], gains[is_real])
+        scorers: list[Scorer] = [Fixed(subjects), self.cues, *(self.taught or ())]
         biases = np.where(tree.is_leaf, self.biases, np.float32(NEVER)) if leaves_only else self.biases
         return rank(batch._replace(first=0), scorers, biases, tree, MOST_TOPICS)
 

@@ -19,7 +19,7 @@ from taxotopic.tagging.multi.settings import MULTI
 from taxotopic.tagging.tagger import Tagger
 from taxotopic.text.encoder import Encoder, VectorCache
 
-_ENCODED_EXAMPLES = 2000
+_ENCODED_EXAMPLES, _JUDGED_DOCUMENTS = 2000, 5000
 
 
 def without_labels(sample: Sample) -> Sample:
@@ -48,7 +48,12 @@ def learn_detector(
     # A catch-all with examples is a topic like any other.
     rest = tagger.calibration.catch_alls
     rest = np.where(sample.examples.sum(axis=0)[rest] > 0, -1, rest).astype(np.int32)
-    detector = Detector(MULTI.subject, cues, (base + MULTI.parent * ~tree.is_leaf).astype(np.float32), rest)
+    biases = (base + MULTI.parent * ~tree.is_leaf).astype(np.float32)
+    some = batch.between(0, min(sample.own_count or batch.size, _JUDGED_DOCUMENTS))
+    belongs = tagger.posterior(some, features, tree, False, CANDIDATES).belongs
+    # Aspects are seldom a text's subject, so what counts as relevant depends on the corpus.
+    relevant = float(np.clip(np.quantile(belongs, MULTI.doubtful_share), 0.01, 0.5))
+    detector = Detector(MULTI.subject, relevant, cues, biases, rest)
     if not len(rows := labelled_rows(sample)[:_ENCODED_EXAMPLES]):
         return detector
 

@@ -19,9 +19,9 @@ def regress(
     weights: np.ndarray,
     is_free: np.ndarray,
 ) -> np.ndarray:
-    """Inputs × columns: the W that minimises the weighted log loss of log_odds + [dense sparse] W, + |W|² / 2.
+    """The W (inputs × columns) with the least |W|² / 2 + weighted log loss of log_odds + [dense sparse] W.
 
-    `log_odds`, `targets` and `weights` are rows × columns. A weight of `dense` stays zero unless it `is_free`.
+    `log_odds`, `targets` and `weights` are rows × columns. W's part for `dense` is zero unless `is_free`.
     The method is nonlinear conjugate gradients, with a step for each column.
     """
     rows, columns, size = Csr.of(sparse), Csr.of(sparse.T.tocsr()), dense.shape[1]

@@ -6,11 +6,13 @@ from dataclasses import dataclass
 @dataclass(frozen=True)
 class MultiSettings:
     # A topic's log odds are base - crowding × log(leaves), plus the weighted signals below.
-    base: float = -0.7
+    base: float = -0.65
     crowding: float = 0.9
-    leaves: tuple[int, int] = (8, 40)  # Beyond these, the number of leaves makes no more difference.
+    leaves: tuple[int, int] = (12, 40)  # Beyond these, the number of leaves makes no more difference.
     parent: float = -2.5  # For a topic that has children.
     subject: float = 3.1  # Times the root of the topic's chance of being the text's one subject.
+    # The subject fades in a text that is less likely to have any topic than this share of the corpus is.
+    doubtful_share: float = 0.25
     cue: float = 3.4  # Times the topic's share of the word that is closest to its names.
     # A whole name is a full cue, and a part of one counts by this power of that part. Where there is
     # no encoder, parts are all that there is to go on.
