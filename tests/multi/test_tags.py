@@ -52,6 +52,11 @@ def test_ancestors_are_implied(model, titles_of):
     assert titles_of(model, "service by the courier") == {"Delivery"}
 
 
+def test_a_parent_is_the_tag_where_no_child_fits(model, titles_of):
+    assert titles_of(model, "the service and the price") == {"Service", "Price"}
+    assert titles_of(model, "the service and the price", leaf=True) == {"Price"}
+
+
 def test_an_excluded_word_rules_out_only_its_topic(model, titles_of):
     assert titles_of(model, "a taste test, and the price") == {"Price"}
 
@@ -64,6 +69,12 @@ def test_a_catch_all_gets_only_what_fits_no_sibling(fit, titles_of):
     model = fit(["Price", "Taste", "Smell", "Other"])
     assert titles_of(model, "a violin in the garden") == {"Other"}
     assert titles_of(model, "the cost of a violin in the garden") == {"Price"}
+
+
+def test_a_catch_all_below_a_parent_gets_what_fits_only_that_parent(fit, titles_of):
+    model = fit({"Service": ["Delivery", "Packaging", "Other"], "Price": []})
+    assert titles_of(model, "the service and the price") == {"Other", "Price"}
+    assert titles_of(model, "service by the courier") == {"Delivery"}
 
 
 @pytest.mark.parametrize("examples", [None, [("hedge", "Smell"), ("hedge garden", "Smell")]])

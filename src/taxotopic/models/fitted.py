@@ -112,7 +112,7 @@ class Fitted:
         for batch, texts in self.batches(shard):
             if isinstance(self.method, Tagger):
                 batch = self.method.embedder.embedded(batch, texts)
-            posterior = self.method.posterior(batch, self.features, self.tree, leaf, room)
+            posterior = self.method.posterior(batch, self.features, self.tree, leaf or self.multi, room)
             if self.detector is not None:
                 posterior = self.detector.posterior(posterior, batch, self.tree, leaf)
             yield Judged(

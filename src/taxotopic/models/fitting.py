@@ -83,7 +83,7 @@ def fit_model(
 
     def judge(first: int, last: int) -> Posterior:
         some = batch.between(first, last)
-        posterior = learnt.posterior(some, features, tree, False, CANDIDATES)
+        posterior = learnt.posterior(some, features, tree, multi, CANDIDATES)
         if detector is not None:
             posterior = detector.posterior(posterior, some, tree, False)
         return corrections.applied(posterior, some, sample.shard.texts, tree, False, multi)

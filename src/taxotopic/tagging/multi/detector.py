@@ -23,8 +23,8 @@ MOST_TOPICS = 20  # Of one text.
 class Detector:
     """A topic's log odds: its bias, its `cues`, what examples `taught`, and `subject` × √(its single chance).
 
-    The single chance is the one that the single-tag model gives it. It fades where that model's chance of
-    any topic is below `relevant`. `catch_alls` is as in `Calibration`.
+    The single chance is the one that the single-tag model gives it among the leaves. It fades where that
+    model's chance of any topic is below `relevant`. `catch_alls` is as in `Calibration`.
     """
 
     subject: float

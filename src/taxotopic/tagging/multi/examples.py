@@ -50,7 +50,10 @@ def taught(
     is_complete, counts = (given.sum(axis=0) > 0) | sample.is_none, given.sum(axis=1)
     labelled = labelled_rows(sample)
     shuffled = np.random.default_rng(seed).permutation
-    anchors, labelled = shuffled(sample.own_count)[:_ANCHORS], shuffled(labelled)
+    anchors, labelled = (
+        shuffled(np.setdiff1d(np.arange(sample.own_count), labelled))[:_ANCHORS],
+        shuffled(labelled),
+    )
     words = row_shares(batch.weights.matrix(width), length_factors(batch.lengths, _LENGTH_POWER))
     said = topics[labelled][logistic(log_odds[labelled]) >= LEAST_CHANCE]
     learners = np.union1d(np.flatnonzero(counts + denied.sum(axis=1)), said[said >= 0])

@@ -50,7 +50,7 @@ def learn_detector(
     rest = np.where(sample.examples.sum(axis=0)[rest] > 0, -1, rest).astype(np.int32)
     biases = (base + MULTI.parent * ~tree.is_leaf).astype(np.float32)
     some = batch.between(0, min(sample.own_count or batch.size, _JUDGED_DOCUMENTS))
-    belongs = tagger.posterior(some, features, tree, False, CANDIDATES).belongs
+    belongs = tagger.posterior(some, features, tree, True, CANDIDATES).belongs
     # Aspects are seldom a text's subject, so what counts as relevant depends on the corpus.
     relevant = float(np.clip(np.quantile(belongs, MULTI.doubtful_share), 0.01, 0.5))
     detector = Detector(MULTI.subject, relevant, cues, biases, rest)
@@ -65,7 +65,7 @@ def learn_detector(
 
     def judge(first: int, last: int) -> tuple[np.ndarray, np.ndarray]:
         some = batch.between(first, last)
-        return detector.log_odds(tagger.posterior(some, features, tree, False, CANDIDATES), some, tree)
+        return detector.log_odds(tagger.posterior(some, features, tree, True, CANDIDATES), some, tree)
 
     topics, log_odds = map(np.concatenate, zip(*workers.map_blocks(judge, batch.size, BLOCK), strict=True))
     return taught(detector, (topics, log_odds), sample, batch, features.width, tree, seed, workers)

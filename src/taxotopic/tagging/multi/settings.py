@@ -9,7 +9,7 @@ class MultiSettings:
     base: float = -0.65
     crowding: float = 0.9
     leaves: tuple[int, int] = (12, 40)  # Beyond these, the number of leaves makes no more difference.
-    parent: float = -2.5  # For a topic that has children.
+    parent: float = -1.0  # For a topic that has children. Only a cue speaks for it.
     subject: float = 3.1  # Times the root of the topic's chance of being the text's one subject.
     # The subject fades in a text that is less likely to have any topic than this share of the corpus is.
     doubtful_share: float = 0.25
