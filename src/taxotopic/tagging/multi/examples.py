@@ -57,7 +57,7 @@ def taught(
     words = row_shares(batch.weights.matrix(width), length_factors(batch.lengths, _LENGTH_POWER))
     said = topics[labelled][logistic(log_odds[labelled]) >= LEAST_CHANCE]
     learners = np.union1d(np.flatnonzero(counts + denied.sum(axis=1)), said[said >= 0])
-    directions = np.zeros((tree.column_count, batch.vectors.shape[1]), np.float32)
+    directions = np.zeros((len(tree), batch.vectors.shape[1]), np.float32)
     biases = detector.biases.copy()
 
     def learn(first: int, last: int) -> csr_array:
