@@ -39,7 +39,7 @@ def test_a_chinese_definition_is_prose_though_it_has_no_spaces():
     assert kinds_of("养老金，退休金", {}, "zh") == [Kind.TITLE, Kind.TITLE]
 
 
-def test_a_title_word_in_another_branchs_sense_does_not_win_its_documents(write, share):
+def test_a_title_word_in_another_branchs_sense_does_not_win_its_documents(write, share, encoder):
     taxonomy = {
         "Hazards": {
             "Deluge": "A river that leaves its bed after rain, and the rescue or evacuation that follows",
@@ -49,7 +49,7 @@ def test_a_title_word_in_another_branchs_sense_does_not_win_its_documents(write,
         "Finance": {"Bank": "A firm that takes deposits and makes loans", **absent("money")},
     }
     floods = write("flood", 300, name="bank") + write("flood", 100, name="deluge")
-    model = tt.fit(taxonomy, floods + write("opera", 300) + write("baking", 300))
+    model = tt.fit(taxonomy, floods + write("opera", 300) + write("baking", 300), encoder=encoder)
     assert share(model, floods, "Bank") == 0
     assert share(model, floods, "Deluge", leaf=True) > 0.8
 

@@ -36,7 +36,7 @@ class Weights(NamedTuple):
 
 
 WITH_ENCODER = Weights(1.0, 2.3, 0.17, 2.4, 0.35, 2.05, 0.53, -0.72, 0.6)
-WITHOUT_ENCODER = Weights(1.2, 0.0, 0.27, 2.15, 0.0, 0.0, 1.45, -0.42, -0.5)
+WITHOUT_ENCODER = Weights(1.2, 0.0, 0.3, 2.15, 0.2, 0.0, 1.45, -0.3, -0.6)
 _MANY_TOPICS = 30  # Beyond this, more topics also mean that more is covered.
 _RELATED = 0.2  # Of the core's own closeness.
 _LEAST_SPAN = 0.1  # Of a scale, in cosine.
