@@ -52,8 +52,8 @@ def paced(handle: Handle, shards: Iterable[Shard], workers: Workers) -> Iterator
         ahead.append(shard)
         if seconds > _PATIENCE_SECONDS:
             log.warning(
-                f"This model has the encoder read each text, which will take over {seconds / 60:.0f} minutes for "
-                "these. With --fast it takes seconds, and tags may be a little less accurate."
+                f"This model has the encoder read each text, which will take over {seconds / 60:.0f} minutes. "
+                "With --fast it is much quicker, and tags may be a little less accurate."
             )
             break
         if size > _BYTES_AHEAD:

@@ -1,7 +1,7 @@
-"""From ranks to probabilities: whether a document has any of the topics, and how sure the choice among them is.
+"""From ranks to probabilities: whether a document has any topic, and how sure the choice among them is.
 
-The ranking is self-trained, so it is sure of its own mistakes, and it gives every document some topic. A topic's
-relevance to a document is judged apart from it, by the title and by the topic's seeds alone.
+The ranking is self-trained, so it is sure of its own mistakes, and it gives every document some topic.
+A topic's relevance to a document is judged apart from it.
 """
 
 from dataclasses import dataclass
@@ -71,7 +71,7 @@ class Relevance:
 class Calibration:
     """A candidate's log odds are -`sharpness` × (its gap to the best score)^`gap_power`.
 
-    `catch_alls` has for each topic, and last for the top level, the child that takes what fits no other, or -1.
+    `catch_alls` has for each topic, and last for the top level, the child that takes the rest, or -1.
     """
 
     relevance: Relevance

@@ -14,7 +14,7 @@ _ENOUGH_WORDS = 2  # With fewer votes than this, a tag's evidence is filled up b
 def mean_votes(
     weights: Csr, rows: np.ndarray, topics: np.ndarray, votes: Csr, topic_count: int
 ) -> np.ndarray:
-    """For each of `rows` and its one of `topics`, the weighted mean of its words' `votes` (words × topics)."""
+    """For each of `rows` and its one of `topics`, the mean of its words' `votes` (words × topics)."""
     return _votes(weights, rows, topics, votes, topic_count, 0)[0]
 
 

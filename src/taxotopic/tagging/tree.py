@@ -85,7 +85,7 @@ class Tree:
 
     @cached_property
     def ancestry(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-        """The topics with children, and their parents. Then for each topic the lowest one whose subtree speaks
+        """The topics with children, and their parents. Then for each topic the lowest subtree that speaks
         for it, and one over the number of those. No topic is written as the number of topics.
         """
         inner, none = np.flatnonzero(~self.is_leaf), len(self)

@@ -1,4 +1,4 @@
-"""Learning the student: a vector for each word, whose weighted sum imitates the encoder's vector of a text."""
+"""Learning the student: a vector for each word, whose weighted sum imitates the encoder."""
 
 from dataclasses import replace
 
@@ -32,7 +32,7 @@ def encode_words(
     frequencies: np.ndarray,
     workers: Workers,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The columns that get a vector, and those vectors. `known` has the row of each of the encoder's words."""
+    """The columns that get a vector, and those vectors. `known` has the rows of the encoder's words."""
     words = features.vocabulary.words
     rows = np.array([known.get(word.casefold(), -1) for word in words])
     # The words of names go first, then the commonest.

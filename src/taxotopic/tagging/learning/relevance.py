@@ -104,7 +104,7 @@ class Signals:
 
         self.region_titled = by_region(has_title * pairs.data) + 2 * _means(pairs, has_title)
         self.region_titled /= by_region(pairs.data) + 2
-        # With few topics, one may hold all the documents on other subjects. They are no nearer to it for that.
+        # With few topics, one may hold all the documents on other subjects, which must count as others.
         related = pairs.data * np.maximum(np.clip(closeness / _RELATED, 0, 1), has_title)
         self._measure_others(coo_array((related, pairs.coords), shape=pairs.shape))
 

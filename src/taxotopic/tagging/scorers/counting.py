@@ -34,9 +34,9 @@ def count_votes(
     """Fill `votes` (topics × words) from each topic's weighted `members`.
 
     vote = log(1 + rarity × p(word | topic)), where rarity is odds / p(word | background). A topic with
-    few members is drawn to the background, since `dilution` is added to its mass. A `discount` of one leaves nothing of a word
-    that only one member has. `corrections`, one a member, get the change in
-    that document's summed votes if its own words were left out, given the words' `floors`.
+    few members is drawn to the background, since `dilution` is added to its mass.
+    A `discount` of one leaves nothing of a word that only one member has. `corrections` get the change in
+    each member's summed votes if its own words were left out, given the words' `floors`.
     `masses`, words × 2, is zeroed scratch space.
     """
     starts, words, weights = documents

@@ -22,7 +22,7 @@ def title_vectors(
     context: float,
     workers: Workers,
 ) -> np.ndarray:
-    """Topics × dimensions: the mean of each title read after its parent's, with its synonyms and its definition.
+    """Topics × dimensions: each title read after its parent's, with its synonyms and its definition.
 
     `context` weighs a further reading beside the corpus's common words, which picks the title's sense.
     """

@@ -1,4 +1,4 @@
-"""The corpus's word model: naive Bayes, with each word's log ratio of a topic to the background as its vote."""
+"""The corpus's word model: naive Bayes. A word's vote is the log ratio of a topic to the background."""
 
 from dataclasses import dataclass
 from itertools import pairwise
@@ -32,7 +32,7 @@ class Words:
 
     @classmethod
     def of(cls, votes: "csr_array", length_power: float) -> Self:
-        """In a small taxonomy, a word with many votes gets a full row, zeros included, which is faster to read."""
+        """In a small taxonomy, a word with many votes gets a full row, which is faster to read."""
         width, sizes = votes.shape[1], np.diff(votes.indptr)
         if width > _TOPICS_A_WORD:
             return cls(Csr.of(votes), length_power)
@@ -103,7 +103,7 @@ class WordLearner:
     def learn(
         self, members: "csr_array", floors: np.ndarray | None = None
     ) -> tuple[Csr, "csr_array", np.ndarray]:
-        """Votes (words × rows), what leaving each of the `members` out changes in its own mean vote, and floors.
+        """Votes (words × rows), what leaving each member out changes in its mean vote, and floors.
 
         A word's floor is where its votes were pruned. The changes are exact if that is known, so pass the
         `floors` of the round before.
