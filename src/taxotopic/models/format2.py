@@ -101,6 +101,7 @@ def _write_features(features: Features) -> Stored:
             "heads": spellings.heads,
             "tails": spellings.tails,
             "acronyms": spellings.acronyms,
+            "roots": spellings.roots,
         },
     }
     arrays = {
@@ -118,7 +119,7 @@ def _write_features(features: Features) -> Stored:
 
 
 def _read_features(settings: Mapping[str, Any], arrays: Arrays) -> Features:
-    tables = ("aliases", "prefixes", "unaccented", "heads", "tails", "acronyms")
+    tables = ("aliases", "prefixes", "unaccented", "heads", "tails", "acronyms", "roots")
     names = NameIndex(
         read_rows("names.by_column", arrays),
         read_rows("names.longer", arrays),

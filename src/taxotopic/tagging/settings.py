@@ -57,5 +57,5 @@ class Settings:
     shrinkage: float = 1.8  # Draws the centroid of a small topic towards zero.
     meaning_share: float = 0.8  # Of the encoder's space, beside the latent one, in a centroid.
 
-    example_weight: float = 5.0  # The documents that one of the user's examples counts for.
+    example_weight: float = 2.0  # The documents that one of the user's examples counts for.
     reference_weight: float = 0.2  # And one passage of a reference.

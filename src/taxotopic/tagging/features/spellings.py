@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Self
 
@@ -12,11 +12,13 @@ import numpy as np
 from taxotopic.corpus import Shard
 from taxotopic.tagging.features.names import Kind, Name
 from taxotopic.text import Analyser
+from taxotopic.text.languages import STEMMERS
 
 # Languages that write a compound as one word.
 _COMPOUNDING = {"af", "da", "de", "et", "fi", "hu", "is", "nb", "nl", "nn", "no", "sv"}
 # Below these numbers of letters, likeness is mostly chance: "Bär" and "Bar", "Sport" and "Transport".
 _LEAST_FOLDED, _LEAST_PART, _LEAST_REST = 5, 4, 5
+_LEAST_ROOT, _LONGEST_ENDING = 6, 2
 _MARKS = re.compile("[\u0300-\u036f]")
 _ACRONYM = re.compile(r"\b[A-Z]{2,6}\b")
 _CASES_SEEN = 200
@@ -28,7 +30,7 @@ class Spellings:
 
     `aliases` has whole terms, `prefixes` their beginnings, and `unaccented` terms without accents.
     `heads` and `tails` begin and end compounds. `acronyms` has, for a term that is also an ordinary word,
-    the capitals that a text must have.
+    the capitals that a text must have. `roots` are what a term's inflected forms begin with.
     """
 
     aliases: dict[str, str]
@@ -37,6 +39,7 @@ class Spellings:
     heads: dict[str, str]
     tails: dict[str, str]
     acronyms: dict[str, str]
+    roots: dict[str, str] = field(default_factory=dict)
 
     @classmethod
     def none(cls) -> Self:
@@ -69,11 +72,12 @@ class Spellings:
             parts = [(term, word) for term, word in stems if term in known and len(term) >= _LEAST_PART]
             heads = {_fold(word): term for term, word in parts}
             tails = {_fold(term): term for term, _ in parts}
-        return cls(aliases, prefixes, unaccented, heads, tails, _ambiguous_acronyms(names, shard))
+        acronyms = _ambiguous_acronyms(names, shard)
+        return cls(aliases, prefixes, unaccented, heads, tails, acronyms, _roots(terms, analyser.language))
 
     def variants(self, terms: Sequence[str]) -> dict[int, str]:
         """For those of `terms` that stand for a name's term: their places, and that term."""
-        if self.prefixes or self.heads:
+        if self.prefixes or self.heads or self.roots:
             places: Sequence[int] = range(len(terms))
         else:
             accented = self._accented
@@ -90,6 +94,9 @@ class Spellings:
         # Two spellings that both have accents are different words.
         if (found := self.unaccented.get(folded)) and folded in (term, found):
             return found
+        for size in range(len(term), len(term) - _LONGEST_ENDING - 1, -1) if self.roots else ():
+            if size >= _LEAST_ROOT and (found := self.roots.get(term[:size])):
+                return found
         for size in range(len(folded) - _LEAST_PART, _LEAST_PART - 1, -1) if self.heads else ():
             # A compound is a kind of its last part, so that goes first.
             tail = self.tails.get(folded[-size:]) if len(folded) - size >= _LEAST_REST else None
@@ -108,6 +115,18 @@ def has_capitals(acronym: str, text: str) -> bool:
 
 def _fold(term: str) -> str:
     return term if term.isascii() else _MARKS.sub("", unicodedata.normalize("NFD", term))
+
+
+def _roots(terms: list[str], language: str) -> dict[str, str]:
+    """Each term, with and without its last letter.
+
+    Where words inflect more than in English, a stemmer cuts the forms of one word at different places, and
+    the stem's last letter may change: "tutkimus" and "tutkimuksen" become "tutkimus" and "tutkimuks".
+    """
+    if language == "en" or language not in STEMMERS:
+        return {}
+    words = [term for term in terms if term.isalpha()]
+    return {root: term for cut in (-1, None) for term in words if len(root := term[:cut]) >= _LEAST_ROOT}
 
 
 def _stems(words: list[str], analyser: Analyser) -> list[tuple[str, str]]:

@@ -14,6 +14,7 @@ from taxotopic.tagging.features.names import Name
 from taxotopic.tagging.features.student import centre_of, encode_words, learn_student
 from taxotopic.tagging.features.vectors import Embedder, WordVectors
 from taxotopic.tagging.features.words import Batch, Features, Matching
+from taxotopic.tagging.learning.labelled import denials_of, labelled_weights
 from taxotopic.tagging.learning.sources import Sample
 from taxotopic.tagging.learning.training import TrainingSet
 from taxotopic.tagging.scorers.meaning import title_vectors, whitened
@@ -74,16 +75,30 @@ def prepare(
         titles = title_vectors(encoder, tree, features, frequencies, settings.context, workers)
     batch = batch._replace(vectors=_vectors(embedder, batch, encoded, workers))
     if encoder is not None:
+        # The examples must look like the texts that the model will tag.
+        if (is_read := is_whole & (rows >= sample.own_count) & sample.is_labelled[rows]).any():
+            batch.vectors[rows[is_read]] = embedder.vectors(
+                batch.weights.taken(rows[is_read]), exact[is_read]
+            )
         titles = whitened(titles, batch.vectors[:, : embedder.meaning_size])
 
     # Copies of a text together teach as much as one.
     _, copy_of, copies = np.unique(word_set_keys(batch.counts), return_inverse=True, return_counts=True)
     is_own = np.arange(batch.size) < (sample.own_count or batch.size)
     weights = np.where(is_own, 1, settings.reference_weight) / copies[copy_of]
-    examples = row_shares(sample.examples)
-    given = (csr_array(each.T.tocsr()) for each in (sample.found, examples))
+    weights = labelled_weights(weights, copy_of, sample)
+    found, examples = (csr_array(each.T.tocsr()) for each in (sample.found, row_shares(sample.examples)))
     data = TrainingSet(
-        tree, features.width, batch, titles, not fast, weights, weights * sample.presence, *given
+        tree,
+        features.width,
+        batch,
+        titles,
+        not fast,
+        weights,
+        weights * sample.presence,
+        found,
+        examples,
+        denials_of(sample, tree),
     )
     return features, embedder, data
 
@@ -92,11 +107,14 @@ def _rows_to_encode(sample: Sample, encoder: Encoder, seed: int) -> tuple[np.nda
     """The rows that the encoder reads, and whether they begin with all the user's documents, in order."""
     shard, own, generator = sample.shard, sample.own_count, np.random.default_rng(seed)
     others = own + generator.permutation(len(shard) - own)
+    examples, others = others[sample.is_labelled[others]], others[~sample.is_labelled[others]]
     own_rows, spent = _within(shard, generator.permutation(own), encoder, LIMITS.encoded_tokens)
-    if len(own_rows) == own and sample.is_whole:
-        return np.concatenate(
-            [np.arange(own), _within(shard, others, encoder, LIMITS.student_tokens - spent)[0]]
-        ), True
+    # The examples have a budget of their own. Beyond it, the student reads them and the documents alike.
+    example_rows, more = _within(shard, examples, encoder, LIMITS.encoded_tokens)
+    if len(own_rows) == own and sample.is_whole and len(example_rows) == len(examples):
+        others = _within(shard, others, encoder, LIMITS.student_tokens - spent - more)[0]
+        return np.concatenate([np.arange(own), examples, others]), True
+    own_rows = np.append(own_rows, example_rows)
     return _within(shard, own_rows, encoder, LIMITS.student_tokens)[0], False
 
 

@@ -10,6 +10,7 @@ from taxotopic._runtime.workers import Workers
 from taxotopic.corpus import Collection, Shard, merge
 from taxotopic.tagging.features.cleaning import cleaned, find_notices
 from taxotopic.tagging.features.names import Name
+from taxotopic.tagging.learning.placing import rows_for
 from taxotopic.tagging.learning.sampling import draw
 from taxotopic.tagging.tree import Tree
 
@@ -49,7 +50,8 @@ class Sample:
     `is_whole` if those are all of them. `presence` is below one for a title match that was added to a
     uniform sample, and `stands_for` is the number of the user's documents that a row represents. `found`,
     `examples` and `ruled_out` are documents × topics, and never negative. `is_none` marks the examples that
-    have no topic. The `notices` have been taken out of the texts.
+    have no topic. An example that is among the user's documents has that row. The `notices` have been taken
+    out of the texts.
     """
 
     shard: Shard
@@ -63,6 +65,10 @@ class Sample:
     ruled_out: csr_array
     is_none: np.ndarray
 
+    @property
+    def is_labelled(self) -> np.ndarray:
+        return self.is_none | (np.diff(self.examples.indptr) + np.diff(self.ruled_out.indptr) > 0)
+
 
 def gather(sources: Sources, names: list[Name], tree: Tree, seed: int, workers: Workers) -> Sample:
     shards, presence, stands_for = [], np.zeros(0), np.zeros(0)
@@ -72,17 +78,20 @@ def gather(sources: Sources, names: list[Name], tree: Tree, seed: int, workers: 
         presence, stands_for = np.where(is_uniform, 1, rate), is_uniform / rate
     notices = find_notices(shards[0]) if shards else np.zeros(0, np.int64)
     shards += [draw(reference, names, tree, seed, workers)[0] for reference in sources.references]
+    own = shards[0] if len(presence) else None
     labelled = [*sources.found, *filter(None, [sources.examples])]
-    first = sum(map(len, shards))
-    total = first + sum(len(given.shard) for given in labelled)
-    found = examples = csr_array((total, len(tree)), dtype=np.float32)
-    is_none = np.concatenate([np.zeros(first, bool), *(given.is_none for given in labelled)])
+    placed = []
     for given in labelled:
-        weights = given.weights.tocoo()
-        placed = csr_array((weights.data, (weights.row + first, weights.col)), shape=found.shape)
-        found, examples = (found, placed) if given is sources.examples else (found + placed, examples)
-        shards.append(given.shard)
-        first += len(given.shard)
+        rows, new = rows_for(given.shard, own if given is sources.examples else None, sum(map(len, shards)))
+        placed.append(rows)
+        shards += [new] if len(new) else []
+    total = sum(map(len, shards))
+    found = examples = csr_array((total, len(tree)), dtype=np.float32)
+    is_none = np.zeros(total, bool)
+    for given, rows in zip(labelled, placed, strict=True):
+        weights, is_none[rows] = given.weights.tocoo(), given.is_none
+        labels = csr_array((weights.data, (rows[weights.row], weights.col)), shape=found.shape)
+        found, examples = (found, labels) if given is sources.examples else (found + labels, examples)
     own_count, others = len(presence), (0, total - len(presence))
     return Sample(
         cleaned(merge(shards), notices),

@@ -4,12 +4,13 @@ In each round every scorer learns from the documents' present topics, and then j
 it had not been among them. Otherwise a wrong tag would confirm itself.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, eye_array
 
 from taxotopic._linalg.sparse import BLOCK, Csr, members_of, scale_rows, values_at
 from taxotopic._runtime.workers import Workers
@@ -26,9 +27,17 @@ from taxotopic.tagging.settings import LIMITS, Settings
 from taxotopic.tagging.tree import Tree
 
 _LEAST_CHANCE, _LEAST_SEED = 0.02, 0.002
-_MANY_TITLES = 500
+_MANY_TITLES, _MOST_TITLES = 500, 1500
 _CHANCE_COSINE = 0.15  # Unrelated texts and titles often reach this.
 _FIRST_DOUBT, _FIRST_SHARE = 2.2, 0.5  # The weights of the prior and of the seeds, before the first round.
+_CORRECTED_ROUNDS = 3
+
+
+class Denials(NamedTuple):
+    """What labels deny: the topics (× documents) that are `barred`, and any topic where `is_none`."""
+
+    barred: csr_array
+    is_none: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -49,6 +58,7 @@ class TrainingSet:
     presence: np.ndarray
     found: csr_array
     examples: csr_array
+    denials: Denials | None = None
 
 
 class Learnt(NamedTuple):
@@ -66,7 +76,8 @@ class Learnt(NamedTuple):
 
 class Trained(NamedTuple):
     """The scorers and biases that rank topics, each document's best `topics` by them with their `scores`, and
-    the `seeds` (topics × documents).
+    the `seeds` (topics × documents). `own` takes each document's part out of the words' and the centroids'
+    say, and `sizes` are the topics' numbers of documents.
     """
 
     scorers: tuple[Titles, Words, Directions]
@@ -74,6 +85,8 @@ class Trained(NamedTuple):
     topics: np.ndarray
     scores: np.ndarray
     seeds: csr_array
+    own: tuple[csr_array, csr_array]
+    sizes: np.ndarray
 
 
 class Trainer:
@@ -86,10 +99,18 @@ class Trainer:
         self.word_weights = self.tree.column_weights(settings.words, settings.ancestor_words)
         self.word_weights *= np.float32(self.plenty**0.5)
         self.centroid_weights = self.tree.column_weights(settings.centroids, settings.ancestor_centroids)
+        # With a vast vocabulary, few documents and no encoder, what unlabelled ones share is mostly chance.
+        supply = max(data.weights.sum(), _MOST_TITLES) / self.tree.is_leaf.sum()
+        supply = 1 if self.meaning_size else min(supply, 1)
+        say = np.float32(supply + (1 - supply) * (data.examples.sum(axis=0) > 0).mean())
+        self.word_weights *= say
+        self.centroid_weights *= say
+        self.size_weight = settings.size * float(say)
         self.meaning = settings.meaning * (1 if data.is_encoded else settings.fast_meaning)
         self.whole_title = settings.whole_title * (not self.meaning_size) * bool(settings.titles)
         # The more titles there are, the more of their matches are in another sense, or by chance.
-        self.titles = settings.titles / (1 + len(self.tree) / _MANY_TITLES)
+        # A vast vocabulary's titles are specific, though, and are most of what is known of its topics.
+        self.titles = settings.titles / (1 + min(len(self.tree), _MOST_TITLES) / _MANY_TITLES)
         self.is_example = data.examples.sum(axis=0) > 0
         # A catch-all at the top level has no subject, unless the user has described it or given it examples.
         is_described = np.array(list(map(bool, self.tree.descriptions))) | (data.examples.sum(axis=1) > 0)
@@ -102,16 +123,24 @@ class Trainer:
         points = self.data.batch.vectors * np.sqrt(self.centroids.axis_weights)
         return nearest_neighbours(points, self.seed, self.workers)
 
-    def train(self, rounds: int, trust: np.ndarray) -> Trained:
-        """`trust` scales what each document teaches."""
+    def train(
+        self, rounds: int, trust: np.ndarray, correct: Callable[[Trained], Trained] | None = None
+    ) -> Trained:
+        """`trust` scales what each document teaches. In the last rounds, `correct` mends the ranking."""
         data, settings, count = self.data, self.settings, len(self.tree)
         weights, presence = data.weights * trust, data.presence * trust
         seeds = self._seeds(weights)
         from_seeds, share = self._learn(seeds, None), settings.seeds / self.plenty
-        scorers, own = self._scorers(np.full(count, _FIRST_DOUBT), [(_FIRST_SHARE, from_seeds)])
+        scorers, changes = self._scorers(np.full(count, _FIRST_DOUBT), [(_FIRST_SHARE, from_seeds)])
         biases, chances, floors = self.biases, None, from_seeds.floors
         rounds = int(np.clip(LIMITS.scored_pairs // (data.batch.size * count), 1, rounds))
-        for _ in self.workers.progress(range(rounds), "Learning"):
+        trained = None
+        for left in self.workers.progress(range(rounds, 0, -1), "Learning"):
+            own = changes[0] + changes[1]
+            if correct and trained and left <= _CORRECTED_ROUNDS:
+                scorers, biases = correct(trained)[:2]
+            if data.denials:
+                own += NEVER * eye_array(self.tree.column_count, count) @ data.denials.barred
             if chances is not None and settings.neighbours:
                 nearby = (chances @ self.neighbours) * np.float32(settings.neighbours)
                 nearby.resize(own.shape)
@@ -125,13 +154,15 @@ class Trainer:
             members += np.float32(settings.example_weight) * data.examples
             doubt = 1 + settings.doubt * settings.few / (members.sum(axis=1) + settings.few)
             learnt = self._learn(members, floors)
-            scorers, own = self._scorers(doubt, [(share, from_seeds), (1.0, learnt)])
-            biases = (self.biases + settings.size * np.log1p(chances @ presence)).astype(np.float32)
+            scorers, changes = self._scorers(doubt, [(share, from_seeds), (1.0, learnt)])
+            sizes = chances @ presence
+            biases = (self.biases + self.size_weight * np.log1p(sizes)).astype(np.float32)
+            trained = Trained(scorers, biases, topics, scores, seeds, changes, sizes)
             floors = learnt.floors
         # A topic with neither seeds nor a meaning has only collected what fits no other, so it is no tag.
         is_supported = (self.tree.subtrees @ seeds.sum(axis=1) > 0) | bool(self.meaning_size)
         barred = np.where(is_supported, biases, np.float32(NEVER))
-        return Trained(scorers, barred, *self._rank(list(scorers), biases), seeds)
+        return Trained(scorers, barred, *self._rank(list(scorers), biases), seeds, changes, sizes)
 
     def _seeds(self, weights: np.ndarray) -> csr_array:
         """Topics × documents: those that have a topic's name or meaning, as far as the prior agrees.
@@ -150,6 +181,8 @@ class Trainer:
             np.clip(strengths / 0.75, 0, 1.5) ** 1.4 * np.sqrt(softmax(scores)) * ~self.is_example[:, None]
         )
         seeds = members_of(topics, amounts * weights[:, None], amounts > _LEAST_SEED, count)
+        if data.denials:
+            seeds = csr_array(seeds - seeds.multiply(data.denials.barred))
         # How often a title is spelt out says little about its topic, so the totals are drawn together.
         seeds = scale_rows(seeds, ((seeds.sum(axis=1) + 3) / 20) ** -0.3)
         return csr_array(seeds + data.found + np.float32(settings.example_weight) * data.examples)
@@ -168,7 +201,7 @@ class Trainer:
 
     def _scorers(
         self, doubt: np.ndarray, taught: list[tuple[float, Learnt]]
-    ) -> tuple[tuple[Titles, Words, Directions], csr_array]:
+    ) -> tuple[tuple[Titles, Words, Directions], tuple[csr_array, csr_array]]:
         """The prior times `doubt`, plus each of `taught` with its weight; and the changes that go with them.
 
         Linear scorers of the same kind add up to one, which costs a document no more than either.
@@ -176,7 +209,7 @@ class Trainer:
         batch, count = self.data.batch, self.tree.column_count
         directions = self._title_directions(doubt)
         votes = csr_array((self.data.width, count), dtype=np.float32)
-        own = csr_array((count, batch.size), dtype=np.float32)
+        by_words = by_centroids = csr_array((count, batch.size), dtype=np.float32)
         factors = length_factors(batch.lengths, self.settings.length_power)
         for weight, learnt in taught:
             of_words, of_centroids = (
@@ -188,13 +221,11 @@ class Trainer:
             directions += of_centroids[:, None] * learnt.centroids
             changes = scale_rows(learnt.vote_changes, of_words)
             changes.data *= factors[changes.indices]
-            own += changes + scale_rows(learnt.centroid_changes, of_centroids)
+            by_words = by_words + changes
+            by_centroids = by_centroids + scale_rows(learnt.centroid_changes, of_centroids)
         words = Words.of(votes, self.settings.length_power)
-        return (
-            Titles(self._title_weights(doubt), self.whole_title),
-            words,
-            Directions.of(self.tree.with_ancestors @ directions),
-        ), own
+        titles = Titles(self._title_weights(doubt), self.whole_title)
+        return (titles, words, Directions.of(self.tree.with_ancestors @ directions)), (by_words, by_centroids)
 
     def _rank(self, scorers: list[Scorer], biases: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         batch = self.data.batch
