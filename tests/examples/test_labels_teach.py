@@ -58,7 +58,7 @@ def test_labels_that_disagree_lower_the_scores(fit, docs):
 
 
 def test_a_lone_example_leaves_no_vector_of_its_own(fit, docs):
-    examples = labels(docs, 1, ledger="sundry")
+    examples = pl.DataFrame({"text": ["apple plum actor script invoice audit"], "topic": ["sundry"]})
     fitted = fit(examples, topics=("orchard", "harbour", "theatre", "sundry")).handle.fitted
     shard = Shard(examples.select("text", id=pl.lit("")), fitted.analyser)
     vector = next(fitted.posteriors(shard)).batch.vectors[0]
