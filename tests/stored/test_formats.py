@@ -1,4 +1,7 @@
-"""Folders that earlier versions saved must open whole. They are made from 80 rows of examples/news.csv."""
+"""Folders that earlier versions saved must open whole. They are made from 80 rows of examples/news.csv.
+
+The encoder in format 2's models is the tests' own tiny one.
+"""
 
 from pathlib import Path
 
@@ -51,3 +54,12 @@ class TestStored:
         mixtures = tt.load(folder / "lda").transform(TEXTS)
         assert mixtures.shape == (3, 4)
         assert mixtures.sum(axis=1) == pytest.approx(1)
+
+
+@pytest.mark.parametrize("folder", FORMATS[1:], ids=lambda folder: folder.name)
+def test_a_model_brings_its_encoder_and_may_give_several_tags(folder):
+    assert (
+        tt.load(folder / "model").classify(["A cyclone and a monsoon"], leaf=True)["title"].item() == "Floods"
+    )
+    tags = tt.load(folder / "multi").classify(["The football club scored a goal. The river flood rose."])
+    assert {"Football", "Floods"} <= set(tags["title"])

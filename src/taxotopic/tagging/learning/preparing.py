@@ -1,7 +1,5 @@
 """From a fit's sample to a training set: its columns, its vectors and its weights."""
 
-from dataclasses import replace
-
 import numpy as np
 from scipy.sparse import csr_array
 
@@ -100,9 +98,10 @@ def prepare(
         weights * sample.presence,
         found,
         examples,
-        denials_of(sample, tree),
+        word_vectors=starting,
+        denials=denials_of(sample, tree),
     )
-    return features, embedder, replace(data, word_vectors=starting)
+    return features, embedder, data
 
 
 def _rows_to_encode(sample: Sample, encoder: Encoder, seed: int) -> tuple[np.ndarray, bool]:
