@@ -54,8 +54,9 @@ def test_declared_signatures_are_those_of_real_calls(made):
     docs = made(200)
     tt.fit(["Ferry", "Cider"], docs).classify(docs, leaf=True)
     tt.search(docs, "ferry")
-    assert kernels.declared
-    for kernel in kernels.declared:
+    called = [kernel for kernel in kernels.declared if kernel.signatures]  # Others serve other jobs.
+    assert len(called) > 10
+    for kernel in called:
         assert kernel.signatures == [signature_of(kernel.py_func)]
 
 

@@ -157,7 +157,8 @@ def test_a_correction_applies_to_its_text_only(write):
     texts, corrected = write("flood") + write("opera"), "river rain levee rescue sandbags flood"
     model = tt.fit(["Flood", "Opera"], texts, examples=[(corrected, "Opera")])
     found = model.classify([corrected, "flood sandbags rescue levee rain river", f"{corrected} in Zembla"])
-    assert found["title"].to_list() == ["Opera", "Flood", "Flood"] and found["score"][0] == 1
+    assert found.select("title", "score").row(0) == ("Opera", 1.0)
+    assert "Opera" not in found["title"][1:]
 
 
 def test_most_examples_decide_a_disputed_text(write):

@@ -61,7 +61,7 @@ class Candidates(NamedTuple):
                     scorer.add(block, grid)
                 said = reached.data * grid[rows[entries], reached.indices]
                 opinions.append(np.bincount(entries, said, len(rows)))
-            opinions[-1] += biases[pairs.columns]
+            opinions[-1] = opinions[-1] + biases[pairs.columns]
             return pairs, np.column_stack(opinions)
 
         blocks, opinions = zip(*workers.map_blocks(some, batch.size, _BLOCK), strict=True)

@@ -59,7 +59,7 @@ class _Lesson:
         if data.denials:
             is_labelled &= ~data.denials.is_none
         rows = np.flatnonzero(is_labelled & (trained.topics[:, 0] >= 0))
-        if not len(rows):
+        if not len(rows) or trained.biases.max() < NEVER / 2:
             return None
         batch, (titles, words, directions) = rows_from(data.batch, rows), trained.scorers
         given, barred, *own = (each.T.tocsr()[rows] for each in (data.examples, barred, *trained.own))

@@ -162,6 +162,7 @@ class Trainer:
             floors = learnt.floors
         # A topic with neither seeds nor a meaning has only collected what fits no other, so it is no tag.
         is_supported = (self.tree.subtrees @ seeds.sum(axis=1) > 0) | bool(self.meaning_size)
+        is_supported |= self.tree.subtrees.T @ data.examples.sum(axis=1) > 0  # An ancestor has examples.
         barred = np.where(is_supported, biases, np.float32(NEVER))
         return Trained(scorers, barred, *self._rank(list(scorers), biases), seeds, changes, sizes)
 
