@@ -10,7 +10,7 @@ from taxotopic.corpus import Collection, Shard, Vocabulary, merge
 from taxotopic.corpus.sampling import sampling_rate, select, uniform_rows
 from taxotopic.tagging.features.lexicon import learn_features
 from taxotopic.tagging.features.names import Name
-from taxotopic.tagging.features.words import Matching
+from taxotopic.tagging.features.words import Features, Matching
 from taxotopic.tagging.settings import LIMITS
 from taxotopic.tagging.tree import Tree
 
@@ -28,7 +28,8 @@ def draw(
     budget = LIMITS.added_matches * rate * len(corpus) / LIMITS.documents
     quota = int(np.clip(budget / len(tree), _LEAST_HITS, _MOST_HITS))
     best = np.zeros((0, 4))  # Topic, score, shard and row.
-    found = workers.map_shards(partial(_best_hits, names, tree, quota), enumerate(corpus))
+    features = learn_features(next(iter(corpus)), Vocabulary([], []), names, tree, Matching(), workers)
+    found = workers.map_shards(partial(_best_hits, features, quota), enumerate(corpus))
     for hits in workers.progress(found, "Finding examples", len(corpus.shards)):
         best = np.concatenate([best, hits])
         best = best[np.lexsort((-best[:, 1], best[:, 0]))]
@@ -43,15 +44,10 @@ def draw(
     return merge(parts), np.concatenate(list(map(np.isin, rows, drawn))), rate
 
 
-def _best_hits(names: list[Name], tree: Tree, quota: int, numbered: tuple[int, Shard]) -> np.ndarray:
+def _best_hits(features: Features, quota: int, numbered: tuple[int, Shard]) -> np.ndarray:
     number, shard = numbered
-    alone = Workers(1)
-    matches = (
-        learn_features(shard, Vocabulary([], []), names, tree, Matching(), alone)
-        .read_all(shard, alone)
-        .matches
-    )
-    hits = best_in_rows(matches.matrix(len(tree)).T.tocsr(), quota).tocoo()
+    matches = features.read_all(shard, Workers(1)).matches
+    hits = best_in_rows(matches.matrix(len(features.names.ancestors)).T.tocsr(), quota).tocoo()
     return np.column_stack([hits.row, hits.data, np.full(hits.nnz, number), hits.col])
 
 

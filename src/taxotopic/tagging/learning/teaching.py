@@ -16,7 +16,7 @@ from taxotopic.tagging.scorers.titles import wholeness
 # coverage × log(s / (1 - s)) + benefit, within bounds.
 COVERAGE, BENEFIT, SHIFTS = 2.2, 0.44, (-0.66, 0.5)
 # A document teaches half as much at minus these log odds: without an encoder, and with one.
-_LENIENCE, _LEAST_TRUST = (2.5, 1.0), 0.05
+_LENIENCE, _LEAST_TRUST = (4.0, 1.0), 0.05
 SHARPNESS, SHARPNESS_POWER = 0.575, 0.05
 GAP_POWER = 0.65
 _ENOUGH_ROWS = 4000  # To estimate a share.
