@@ -81,6 +81,7 @@ def without_each_scorer(taxonomy, docs, language, encoder, cache):
         sources, vectors = Sources(documents), choose_cache(cache)
         chosen = choose_encoder(encoder, language, sources.some_texts())
         how = {"method": "default", "encoder": chosen, "fast": False, "cache": vectors, "seed": 0}
+        how["multi"] = False
         for name, weights in SCORERS.items():
             # Without an encoder there is no meaning, and without titles there is then nothing to start from.
             if chosen is not None or name not in ("meaning", "title matches"):

@@ -15,8 +15,8 @@ from taxotopic.tagging.scorers.titles import wholeness
 # Where a share s of the corpus is relevant to any topic, a document's log odds of being so are shifted by
 # coverage × log(s / (1 - s)) + benefit, within bounds.
 COVERAGE, BENEFIT, SHIFTS = 2.2, 0.44, (-0.66, 0.5)
-# A document teaches half as much at minus these log odds: without an encoder, and with one.
-_LENIENCE, _LEAST_TRUST = (4.0, 1.0), 0.05
+# A document teaches half as much at minus these log odds.
+_LENIENCE, _LEAST_TRUST = 1.0, 0.05
 SHARPNESS, SHARPNESS_POWER = 0.575, 0.05
 GAP_POWER = 0.65
 _ENOUGH_ROWS = 4000  # To estimate a share.
@@ -25,12 +25,12 @@ _ENOUGH_ROWS = 4000  # To estimate a share.
 def teach(trainer: Trainer) -> tuple[Trained, Calibration]:
     data, tree = trainer.data, trainer.tree
     regions = Regions.of(data.batch.vectors, trainer.centroids.axis_weights, data.weights)
+    everyone, trust = np.arange(data.batch.size), np.ones(data.batch.size)
     # Documents on other subjects would draw the topics away, so a first look finds and quietens them.
-    everyone = np.arange(data.batch.size)
-    _, log_odds = _relevance(trainer, trainer.train(1, np.ones(len(everyone))), regions, everyone)
-    trust = _LEAST_TRUST + (1 - _LEAST_TRUST) * logistic(
-        2 * (log_odds + _LENIENCE[bool(trainer.meaning_size)])
-    )
+    # Without an encoder it would quieten too many that belong.
+    if trainer.meaning_size:
+        _, log_odds = _relevance(trainer, trainer.train(1, trust), regions, everyone)
+        trust = _LEAST_TRUST + (1 - _LEAST_TRUST) * logistic(2 * (log_odds + _LENIENCE))
     rounds = trainer.settings.rounds if data.is_encoded else trainer.settings.fast_rounds
     trained = trainer.train(rounds, np.where(trainer.is_example, 1, trust), guide_for(trainer))
 
