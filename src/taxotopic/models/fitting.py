@@ -72,6 +72,7 @@ def fit_model(
             settings=settings,
             seed=seed,
             workers=workers,
+            may_compress=not multi,
         )
         trainer = Trainer(data, settings, seed, workers)
         trained, calibration = teach(trainer)

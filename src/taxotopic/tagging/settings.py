@@ -14,6 +14,7 @@ class Limits:
     encoded_tokens: int = 400_000  # A corpus within this is read whole by the encoder.
     student_tokens: int = 150_000  # What the encoder reads of a larger one, to teach the student.
     student_words: int = 12_000  # The corpus's commonest words, which the student starts from.
+    uncompressed_pairs: int = 2_000_000_000  # Documents × topics. Beyond, the student gets fewer axes.
     scored_pairs: int = 500_000_000  # Documents × topics × rounds.
 
 

@@ -17,6 +17,7 @@ _RIDGE = 1.0
 _STEPS = 8  # Of conjugate gradients.
 _FEW_TEXTS = 10  # A corpus of n texts has n / (n + 10) of its mean as its centre.
 _MOST_CENTRED = 5000
+_KEPT_AXES = 160
 _LEAST_NEW_WORDS = 2000
 
 
@@ -92,3 +93,18 @@ def _ridge_regression(inputs: csr_array, targets: np.ndarray, workers: Workers) 
         before, squares = squares, np.einsum("ij,ij->j", residual, residual) + np.float32(1e-20)
         direction = residual + squares / before * direction
     return product(columns, dual, workers)
+
+
+def compressed(
+    student: WordVectors, titles: np.ndarray, documents: np.ndarray
+) -> tuple[WordVectors, np.ndarray]:
+    """The student and the titles, on the axes along which they and the `documents`' vectors vary most.
+
+    Tagging with many topics is mostly one product of matrices, whose cost follows the number of axes.
+    """
+    documents = documents[:: len(documents) // _MOST_CENTRED + 1]
+    spread = documents.T @ documents / len(documents) + titles.T @ titles / len(titles)
+    axes = np.linalg.eigh(spread)[1][:, -_KEPT_AXES:].astype(np.float32)
+    columns = np.flatnonzero(student.rows >= 0)
+    table = (student.table * student.scales[:, None])[student.rows[columns]] @ axes
+    return WordVectors.of(columns, table, len(student.rows), student.centre @ axes), titles @ axes

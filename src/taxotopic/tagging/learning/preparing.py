@@ -11,7 +11,7 @@ from taxotopic.corpus.sampling import select
 from taxotopic.tagging.corrections import word_set_keys
 from taxotopic.tagging.features.lexicon import extended, learn_features
 from taxotopic.tagging.features.names import Name
-from taxotopic.tagging.features.student import centre_of, encode_words, learn_student
+from taxotopic.tagging.features.student import centre_of, compressed, encode_words, learn_student
 from taxotopic.tagging.features.vectors import Embedder, WordVectors
 from taxotopic.tagging.features.words import Batch, Features, Matching
 from taxotopic.tagging.learning.labelled import denials_of, labelled_weights
@@ -48,6 +48,7 @@ def prepare(
     settings: Settings,
     seed: int,
     workers: Workers,
+    may_compress: bool = True,
 ) -> tuple[Features, Embedder, TrainingSet]:
     shard, vocabulary = sample.shard, vocabulary_of(sample)
     if encoder is not None:
@@ -81,6 +82,14 @@ def prepare(
                 batch.weights.taken(rows[is_read]), exact[is_read]
             )
         titles = whitened(titles, batch.vectors[:, : embedder.meaning_size])
+    if (
+        embedder.student is not None
+        and may_compress
+        and len(tree) * sample.stands_for.sum() > LIMITS.uncompressed_pairs
+    ):
+        student, titles = compressed(embedder.student, titles, batch.vectors[:, : embedder.meaning_size])
+        embedder = Embedder(embedder.latent, student)
+        batch = batch._replace(vectors=_vectors(embedder, batch, None, workers))
 
     # Copies of a text together teach as much as one.
     _, copy_of, copies = np.unique(word_set_keys(batch.counts), return_inverse=True, return_counts=True)
