@@ -21,7 +21,7 @@ _OVERLONG_REFERENCE = re.compile(r"&#[0-9]{20,};?")  # `int` refuses thousands o
 _LEAST_TEXTS, _LEAST_MEAN_BYTES = 10, 10
 _LEAST_BYTES = 20  # Of a sentence, and of what must be left of a text.
 _TEXTS_SEEN = 2000
-_SPACE, _NEWLINE, _STOP, _EXCLAMATION, _QUESTION, _OPEN, _SLASH, _EQUALS, _CLOSE = b" \n.!?</=>"
+_SPACE, _NEWLINE, _STOP, _EXCLAMATION, _QUESTION, _OPEN, _SLASH, _CLOSE = b" \n.!?</>"
 
 
 def find_notices(shard: Shard) -> np.ndarray:
@@ -74,15 +74,15 @@ def _rows_with_tags(texts: Texts) -> np.ndarray:
 
 def _without_notices(texts: Texts, notices: np.ndarray) -> Texts:
     hashes, rows, _, spans = _sentences(texts)
-    found = np.isin(hashes, notices)
-    left = np.diff(texts.offsets) - np.bincount(rows[found], np.diff(spans[found])[:, 0], len(texts))
+    found, sizes = np.isin(hashes, notices), spans[:, 1] - spans[:, 0]
+    left = np.diff(texts.offsets) - np.bincount(rows[found], sizes[found], len(texts))
     found &= left[rows] >= _LEAST_BYTES
     if not found.any():
         return texts
     steps = np.zeros(len(texts.data), np.int8)
     steps[spans[found, 0]] += 1
     steps[spans[found, 1]] -= 1
-    removed = np.bincount(rows[found], np.diff(spans[found])[:, 0], len(texts)).astype(np.int64)
+    removed = np.bincount(rows[found], sizes[found], len(texts)).astype(np.int64)
     return Texts(texts.data[steps.cumsum(dtype=np.int8) == 0], texts.offsets - np.append(0, removed.cumsum()))
 
 

@@ -94,6 +94,7 @@ class Trainer:
     def __init__(self, data: TrainingSet, settings: Settings, seed: int, workers: Workers) -> None:
         self.data, self.tree, self.settings, self.workers = data, data.tree, settings, workers
         self.seed, self.meaning_size = seed, data.titles.shape[1]
+        self.is_example = data.examples.sum(axis=0) > 0
         self.words = WordLearner.of(data.batch.weights, data.width, settings, workers)
         self.centroids = CentroidLearner.of(data.batch.vectors, self.meaning_size, settings, workers)
         self.plenty = float(np.clip(data.weights.sum() / self.tree.is_leaf.sum() / settings.plenty, 1, 10))
@@ -103,7 +104,7 @@ class Trainer:
         # With a vast vocabulary, few documents and no encoder, what unlabelled ones share is mostly chance.
         supply = max(data.weights.sum(), _MOST_TITLES) / self.tree.is_leaf.sum()
         supply = 1 if self.meaning_size else min(supply, 1)
-        say = np.float32(supply + (1 - supply) * (data.examples.sum(axis=0) > 0).mean())
+        say = np.float32(supply + (1 - supply) * self.is_example.mean())
         self.word_weights *= say
         self.centroid_weights *= say
         self.size_weight = settings.size * float(say)
@@ -112,7 +113,6 @@ class Trainer:
         # The more titles there are, the more of their matches are in another sense, or by chance.
         # A vast vocabulary's titles are specific, though, and are most of what is known of its topics.
         self.titles = settings.titles / (1 + min(len(self.tree), _MOST_TITLES) / _MANY_TITLES)
-        self.is_example = data.examples.sum(axis=0) > 0
         # A catch-all at the top level has no subject, unless the user has described it or given it examples.
         is_described = np.array(list(map(bool, self.tree.descriptions))) | (data.examples.sum(axis=1) > 0)
         is_empty = catch_alls(self.tree) & (self.tree.parents < 0) & ~is_described
