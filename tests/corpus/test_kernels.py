@@ -26,17 +26,17 @@ def environment(package, **more):
     return kept | {"PYTHONPATH": str(package.parent), **more}
 
 
-def test_compiled_kernels_load_without_the_compiler_and_give_the_same(tmp_path, python):
+def test_compiled_kernels_load_from_the_cache_and_give_the_same(tmp_path, python):
     code = """
-import sys
 import taxotopic as tt
+from taxotopic._runtime.kernels import declared
 docs = ["The ferry left the harbour", "Cider is made from apples"] * 10
 mixtures = tt.LDA(2, iterations=5).fit(docs).transform(docs[:1])
 print(mixtures, tt.fit(["Ferry", "Cider"], docs).classify(docs).rows())
-print("numba.np.arraymath" in sys.modules)
+print(any(each.stats.cache_hits for each in declared), any(each.stats.cache_misses for each in declared))
 """
     first, again = (python(code, cwd=tmp_path).stdout.splitlines() for _ in range(2))
-    assert again == [first[0], "False"]
+    assert again == [first[0], "True False"]
 
 
 def test_an_install_with_nowhere_to_cache_works(tmp_path, python, package):

@@ -8,8 +8,6 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 from numba.core import event
-from numba.core.caching import FunctionCache, IndexDataCacheFile
-from numba.core.runtime import rtsys
 
 from taxotopic._runtime import compilers
 from taxotopic._runtime.arrays import signature_of
@@ -47,17 +45,18 @@ def _compiled(function: Function, allocates: bool) -> Function:
         "nogil": True,
         "error_model": "numpy",
         "fastmath": {"reassoc", "contract", "nsz"},
-        "_nrt": allocates,
-        "no_cfunc_wrapper": True,  # Nothing calls a kernel from C, and the wrapper takes time to compile.
+        "_nrt": allocates,  # As `register_jitable` documents, False does without reference counts.
     }
-    compiled = numba.njit(**options)(function)
+    # Numba notices only a change to the function's own file, and names its cache files after the function.
+    # With the checksum in that name, a change to any module that the kernel draws on compiles it anew.
+    function.__qualname__ += f"_{code_checksum(function.__module__):08x}"
     try:
-        compiled._cache = _Cache(function, allocates)
+        compiled = numba.njit(cache=True, **options)(function)
     except RuntimeError:  # A read-only install with no writable home has nowhere to keep a cache.
         _FirstUse.advice = "It recurs on every run until NUMBA_CACHE_DIR names a writable folder."
-    else:
-        if None not in signature_of(function):
-            declared.append(compiled)
+        return cast(Function, numba.njit(**options)(function))
+    if None not in signature_of(function):
+        declared.append(compiled)
     return cast(Function, compiled)
 
 
@@ -66,26 +65,6 @@ def compile_named(names: list[str]) -> None:
     gc.disable()  # The process is brief, and searching the compiler's objects for cycles is slow.
     for compiled in map(resolve_name, names):
         compiled.compile(signature_of(compiled.py_func))
-
-
-class _Cache(FunctionCache):
-    """Numba's cache, except that loading does not first set up the compiler: a quarter of a short run."""
-
-    def __init__(self, function: Callable[..., Any], allocates: bool) -> None:
-        super().__init__(function)
-        self.allocates = allocates
-        # Numba would miss a change to a helper in another file. It also writes its index before the code,
-        # so without a new name, another process could take an earlier version's code for this one's.
-        stamp = code_checksum(function.__module__)
-        self._cache_file = IndexDataCacheFile(
-            self.cache_path, f"{self._impl.filename_base}.{stamp:08x}", stamp
-        )
-
-    def load_overload(self, sig: Any, target_context: Any) -> Any:
-        if self.allocates:
-            rtsys.initialize(target_context)
-        with self._guard_against_spurious_io_errors():
-            return self._load_overload(sig, target_context)
 
 
 def inlined(function: Function) -> Function:
