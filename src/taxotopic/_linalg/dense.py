@@ -36,6 +36,23 @@ def _multiply(rows: Csr, dense: Float32Grid, product: Float32Grid) -> None:
                 product[row, place] += value * dense[column, place]
 
 
+def transposed_product(rows: Csr, width: int, dense: np.ndarray) -> np.ndarray:
+    """rows.T @ dense, which reads `dense` once and in order."""
+    result = np.zeros((width, dense.shape[1]), np.float32)
+    _multiply_transposed(rows, dense, result)
+    return result
+
+
+@kernel
+def _multiply_transposed(rows: Csr, dense: Float32Grid, product: Float32Grid) -> None:
+    starts, columns, values = rows
+    for row in range(len(starts) - 1):
+        for entry in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
+            column, value = np.uint32(columns[entry]), values[entry]
+            for place in range(dense.shape[1]):
+                product[column, place] += value * dense[row, place]
+
+
 def pair_products(left: np.ndarray, rows: np.ndarray, right: np.ndarray, others: np.ndarray) -> np.ndarray:
     """The product of `left[row]` and `right[other]` for each pair, without copying those rows."""
     products = np.empty(len(rows), np.float32)
@@ -63,11 +80,8 @@ def unit(vectors: np.ndarray) -> np.ndarray:
 def cluster(points: np.ndarray, count: int, seed: int) -> np.ndarray:
     """Each unit vector's cluster, by spherical k-means. scikit-learn's import would take longer than this."""
     centres = points[np.random.default_rng(seed).choice(len(points), count, replace=False)]
-    starts = np.zeros(count + 1, np.int32)
+    rows, points = np.arange(len(points) + 1), np.ascontiguousarray(points)
     for _ in range(_CLUSTER_ROUNDS):
         nearest = (points @ centres.T).argmax(axis=1)
-        np.cumsum(np.bincount(nearest, minlength=count), out=starts[1:])
-        order = np.argsort(nearest, kind="stable").astype(np.int32)
-        _multiply(Csr(starts, order, np.ones(len(order), np.float32)), np.ascontiguousarray(points), centres)
-        unit(centres)
+        centres = unit(transposed_product(Csr.typed(rows, nearest, np.ones(len(points))), count, points))
     return nearest

@@ -20,6 +20,7 @@ from taxotopic.tagging.scorers.titles import Titles
 from taxotopic.tagging.scorers.words import Words, length_factors
 
 _FOLDS, _ENOUGH_HELD_OUT = 3, 500
+_NEGLIGIBLE_SHARE = 0.025  # A regression that lacks so few of the labels is not worth solving again.
 _SHARPNESS_SPREAD = 0.25  # Of its logarithm, before any label.
 _FAINT = 1e-3  # A label less likely than this says nothing more about how sure the best topic is.
 
@@ -38,8 +39,10 @@ def corrected(trainer: Trainer, trained: Trained, calibration: Calibration) -> t
     lesson = _Lesson.of(trainer, trained)
     if lesson is None:
         return trained, calibration
-    sharpness = _sharpness(lesson.candidates, *lesson.cross_validated(), calibration)
-    return lesson.applied(), replace(calibration, sharpness=sharpness)
+    log_odds, held_out, trained = lesson.cross_validated()
+    sharpness = _sharpness(lesson.candidates, log_odds, held_out, calibration)
+    is_nearly_whole = held_out.mean() < _NEGLIGIBLE_SHARE
+    return trained if is_nearly_whole else lesson.applied(), replace(calibration, sharpness=sharpness)
 
 
 @dataclass(frozen=True)
@@ -82,17 +85,22 @@ class _Lesson:
         regression = self._regression(np.ones(self.words.height, bool))
         return _folded(self.trained, regression.solve(), regression.columns, self.trainer)
 
-    def cross_validated(self) -> tuple[np.ndarray, np.ndarray]:
-        """The pairs' log odds by a regression that has not seen them, and which examples have such."""
-        folds = np.random.default_rng(self.trainer.seed).permutation(self.words.height) % _FOLDS
+    def cross_validated(self) -> tuple[np.ndarray, np.ndarray, Trained]:
+        """The pairs' log odds by a regression that has not seen them, which examples have such, and the
+        result of the last of those regressions.
+        """
+        count = max(_FOLDS, self.words.height // _ENOUGH_HELD_OUT)
+        folds = np.random.default_rng(self.trainer.seed).permutation(self.words.height) % count
         held_out, log_odds = np.zeros(len(folds), bool), np.zeros(len(self.candidates.opinions))
-        for fold in range(_FOLDS):
-            if held_out.sum() < _ENOUGH_HELD_OUT:
-                regression = self._regression(folds != fold)
-                judged = regression.log_odds(regression.solve()) / TEMPERATURE
-                log_odds = np.where(folds[regression.rows] == fold, judged, log_odds)
-                held_out |= folds == fold
-        return log_odds, held_out
+        for fold in range(count):
+            regression = self._regression(folds != fold)
+            terms = regression.solve()
+            judged = regression.log_odds(terms) / TEMPERATURE
+            log_odds = np.where(folds[regression.rows] == fold, judged, log_odds)
+            held_out |= folds == fold
+            if held_out.sum() >= _ENOUGH_HELD_OUT:
+                break
+        return log_odds, held_out, _folded(self.trained, terms, regression.columns, self.trainer)
 
     def _regression(self, is_taught: np.ndarray) -> Regression:
         return Regression(self.candidates, self.words, self.trainer.data.width, is_taught, self.trainer.tree)

@@ -11,10 +11,10 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.sparse import csr_array
 
-from taxotopic._linalg.dense import pair_products, product
+from taxotopic._linalg.dense import pair_products, product, transposed_product
 from taxotopic._linalg.sparse import Csr, rows_of
 from taxotopic._linalg.topk import best_in_rows
-from taxotopic._runtime.arrays import Int32s
+from taxotopic._runtime.arrays import Float32s
 from taxotopic._runtime.kernels import kernel
 from taxotopic.tagging.learning.candidates import Candidates
 from taxotopic.tagging.tree import Tree
@@ -70,9 +70,7 @@ class Regression:
         # `places` numbers the pairs' topics among those that occur, which in a large taxonomy are few.
         topics, self.places = np.unique(pairs.columns, return_inverse=True)
         self.paths = csr_array(paths[topics][:, self.columns])
-        self.by_topic = np.argsort(self.places, kind="stable")
-        starts = np.append(0, np.bincount(self.places).cumsum())
-        self.topic_pairs = Csr.typed(starts, self.rows[self.by_topic], said)
+        self.placed = Csr.typed(pairs.starts, self.places, said)
         self.shape = len(self.columns), candidates.batch.vectors.shape[1]
         self.sizes = [candidates.opinions.shape[1], len(tree), math.prod(self.shape), len(self.votes.values)]
         # The scales are in every example, so they take shorter steps, which evens out the curvature.
@@ -93,8 +91,8 @@ class Regression:
         given, pairs = self.candidates, self.candidates.pairs
         directions = product(Csr.of(self.paths), terms.directions)
         sums = pair_products(given.batch.vectors, self.rows, directions, self.places)
-        _exchange(self.words, terms.votes, pairs._replace(values=sums), self._scratch(), False)
-        return sums + terms.biases[pairs.columns] + (given.opinions * terms.scales).sum(axis=1)
+        _add_votes(self.words, terms.votes, pairs._replace(values=sums), self._scratch())
+        return sums + terms.biases[pairs.columns] + given.opinions @ terms.scales
 
     def _terms(self, point: np.ndarray) -> Terms:
         parts = np.split(point.astype(np.float32), np.cumsum(self.sizes)[:-1])
@@ -119,10 +117,12 @@ class Regression:
         given, pairs, terms = self.candidates, self.candidates.pairs, self._terms(point)
         loss, errors = self._errors(terms)
         votes = self.votes._replace(values=np.zeros_like(self.votes.values))
-        _exchange(self.words, votes, pairs._replace(values=errors), self._scratch(), True)
-        by_topic = product(self.topic_pairs._replace(values=errors[self.by_topic]), given.batch.vectors)
+        _add_slopes(self.words, votes, pairs._replace(values=errors), self._scratch())
+        by_topic = transposed_product(
+            self.placed._replace(values=errors), self.paths.shape[0], given.batch.vectors
+        )
         slopes = (
-            np.einsum("i,ij->j", errors, given.opinions) * terms.scales * self.pace,
+            errors @ given.opinions * terms.scales * self.pace,
             self.tree.sums(pairs.columns, errors),
             (self.paths.T @ by_topic).ravel(),
             votes.values,
@@ -133,13 +133,13 @@ class Regression:
         return loss + float((prior * point).sum()) / 2, slope + prior
 
     def _scratch(self) -> np.ndarray:
-        return np.full(len(self.tree), -1, np.int32)
+        return np.zeros(len(self.tree), np.float32)
 
 
 def chances_of(log_odds: np.ndarray, pairs: Csr) -> np.ndarray:
     """Each pair's probability among its example's."""
     rows = rows_of(pairs.starts)
-    odds = np.exp(-np.minimum(gaps_of(log_odds, pairs), 200.0, dtype=float))
+    odds = np.exp(-np.minimum(gaps_of(log_odds, pairs), 60.0, dtype=float))
     return odds / np.bincount(rows, odds)[rows]
 
 
@@ -149,24 +149,28 @@ def gaps_of(log_odds: np.ndarray, pairs: Csr) -> np.ndarray:
 
 
 @kernel
-def _exchange(words: Csr, votes: Csr, pairs: Csr, places: Int32s, backwards: bool) -> None:
-    """Add the words' votes to the values of the `pairs`, or `backwards` those values to the votes.
+def _add_votes(words: Csr, votes: Csr, pairs: Csr, sums: Float32s) -> None:
+    """Add the words' votes to the values of the `pairs`. `sums`, one a topic, is scratch space."""
+    for row in range(len(words.starts) - 1):
+        for pair in range(pairs.starts[row], pairs.starts[row + 1]):
+            sums[pairs.columns[pair]] = pairs.values[pair]
+        for entry in range(words.starts[row], words.starts[row + 1]):
+            word, weight = np.uint32(words.columns[entry]), words.values[entry]
+            for vote in range(np.uint64(votes.starts[word]), np.uint64(votes.starts[word + 1])):
+                sums[np.uint32(votes.columns[vote])] += weight * votes.values[vote]
+        for pair in range(pairs.starts[row], pairs.starts[row + 1]):
+            pairs.values[pair] = sums[pairs.columns[pair]]
 
-    `places`, one a topic, starts at -1.
-    """
-    starts, columns, weights = words
-    vote_starts, vote_topics, vote_values = votes
-    pair_starts, pair_topics, pair_values = pairs
-    for row in range(len(starts) - 1):
-        first = pair_starts[row]
-        for pair in range(first, pair_starts[row + 1]):
-            places[pair_topics[pair]] = pair
-        for entry in range(starts[row], starts[row + 1]):
-            word, weight = np.uint32(columns[entry]), weights[entry]
-            for vote in range(np.uint64(vote_starts[word]), np.uint64(vote_starts[word + 1])):
-                found = places[np.uint32(vote_topics[vote])]
-                if found >= first:
-                    if backwards:
-                        vote_values[vote] += weight * pair_values[np.uint32(found)]
-                    else:
-                        pair_values[np.uint32(found)] += weight * vote_values[vote]
+
+@kernel
+def _add_slopes(words: Csr, votes: Csr, pairs: Csr, errors: Float32s) -> None:
+    """The transpose of `_add_votes`. `errors`, one a topic, is zeroed scratch space."""
+    for row in range(len(words.starts) - 1):
+        for pair in range(pairs.starts[row], pairs.starts[row + 1]):
+            errors[pairs.columns[pair]] = pairs.values[pair]
+        for entry in range(words.starts[row], words.starts[row + 1]):
+            word, weight = np.uint32(words.columns[entry]), words.values[entry]
+            for vote in range(np.uint64(votes.starts[word]), np.uint64(votes.starts[word + 1])):
+                votes.values[vote] += weight * errors[np.uint32(votes.columns[vote])]
+        for pair in range(pairs.starts[row], pairs.starts[row + 1]):
+            errors[pairs.columns[pair]] = 0
