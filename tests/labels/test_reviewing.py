@@ -2,10 +2,13 @@
 
 from zipfile import ZipFile
 
+import numpy as np
 import polars as pl
 import pytest
 
 import taxotopic as tt
+from taxotopic._linalg.dense import unit
+from taxotopic.models.sheets import for_teaching
 
 
 def test_teaching_takes_doubtful_new_texts_of_many_topics(fit, model, news):
@@ -18,6 +21,17 @@ def test_teaching_takes_doubtful_new_texts_of_many_topics(fit, model, news):
     assert chosen["score"].mean() < leaves["score"].mean() and chosen["topic"].n_unique() >= 6
     taught = fit(examples=sheet.with_columns(topic=pl.lit("not Tennis")))
     assert not set(taught.review(twice, size=500)["text"]) & set(sheet["text"])
+
+
+def test_teaching_takes_one_of_each_group_of_like_documents_the_largest_first():
+    groups = np.repeat([0, 1, 2], [10, 40, 20])
+    vectors = unit(np.eye(8, dtype=np.float32)[groups] + np.random.default_rng(0).normal(0, 0.05, (70, 8)))
+    doubts = np.where(groups == 0, 0.6, 0.5)
+    offer = pl.DataFrame(
+        {"id": groups, "key": range(70), "doubt": doubts, "priority": doubts, "vector": vectors}
+    )
+    offer = offer.with_columns(text=pl.lit("A text"), suggested=None, score=None, evidence=None)
+    assert for_teaching([offer[:30], offer[30:]], 3)["id"].to_list() == ["1", "2", "0"]
 
 
 def test_measuring_is_random_and_does_not_lead(model, news):

@@ -38,7 +38,7 @@ def review(
 ) -> pl.DataFrame:
     """`id text suggested score evidence topic for`, with `topic` left for a person to fill in.
 
-    For "teaching" they are the documents that the model doubts most, spread over the topics; the filled sheet
+    For "teaching" they are doubtful documents that each stand for many others; the filled sheet
     is `fit`'s `examples`. For "measuring" they are a random sample, which `count` takes as `checked`.
     An xlsx `output` has a drop-down of the topics.
     """

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 import polars as pl
 
+from taxotopic._linalg.dense import unit
 from taxotopic._linalg.topk import best_in_rows
 from taxotopic.corpus import Shard
 from taxotopic.labels.cells import shortest_names
@@ -19,6 +20,8 @@ SHEET = pl.Schema(
 _CELL_CHARACTERS = 16_000  # A cell holds 32,767 of UTF-16, in which a character may take two.
 _SUGGESTIONS = 3
 _SPARE = 4  # A shard offers this many times the documents that are wanted, since some will be copies.
+_POOL = 3000  # The documents that are compared with each other.
+_LEAST_DOUBT = 1e-4
 
 
 def for_measuring(fitted: Fitted, shards: Iterable[Shard], size: int, seed: int) -> pl.DataFrame:
@@ -46,13 +49,13 @@ def for_measuring(fitted: Fitted, shards: Iterable[Shard], size: int, seed: int)
 
 
 def doubtful(verdicts: Verdicts, size: int, generator: np.random.Generator) -> pl.DataFrame:
-    """A shard's offer to `for_teaching`.
+    """A shard's offer to `for_teaching`: a sample in which a document's chance follows its doubt.
 
-    A document's doubt is the sum of p (1 − p) over its topics. It is scaled at random by up to a half,
-    since the very most doubtful documents are often alike, or are noise.
+    The doubt is the sum of p (1 − p) over its topics. The sample has the highest `priority`, which is the
+    doubt over a uniform random number (Duffield, Lund and Thorup 2007).
     """
     shard, tree, chances = verdicts.shard, verdicts.fitted.tree, verdicts.chances
-    doubts = (chances - chances.power(2)).sum(axis=1) * generator.uniform(0.5, 1, len(shard))
+    doubts = (chances - chances.power(2)).sum(axis=1) + _LEAST_DOUBT
     is_useful = np.diff(shard.analysis.offsets) > 0
     is_useful[list(verdicts.taught)] = False
     names = dict(zip(tree.ids, _names(tree), strict=True))
@@ -65,26 +68,54 @@ def doubtful(verdicts: Verdicts, size: int, generator: np.random.Generator) -> p
         pl.col("score", "evidence").first(),
     )
     tags = tags.with_row_index("row").with_columns(
-        doubt=doubts, nearest=verdicts.chances_if_any.argmax(axis=1)
+        doubt=doubts, priority=doubts / (1 - generator.random(len(shard)))
     )
-    offered = _spread(tags.filter(is_useful), _SPARE * size)
-    texts = _documents(shard, offered["row"].to_numpy())["text"]
-    return offered.with_columns(texts, pl.Series("key", map(text_key, texts), pl.UInt64))
+    offered = _pool(tags.filter(is_useful), _SPARE * size)
+    rows = offered["row"].to_numpy()
+    texts = _documents(shard, rows)["text"]
+    # The further axis serves the thesis's method, which has no vectors.
+    vectors = unit(np.pad(verdicts.vectors[rows], ((0, 0), (0, 1))))
+    keys = pl.Series("key", map(text_key, texts), pl.UInt64)
+    return offered.with_columns(texts.str.head(_CELL_CHARACTERS), keys, pl.Series("vector", vectors))
 
 
 def for_teaching(offers: Iterable[pl.DataFrame], size: int) -> pl.DataFrame:
     """The most useful documents first, each text once."""
-    chosen = None
+    pool = None
     for offer in offers:
-        joined = offer if chosen is None else chosen.vstack(offer)
-        chosen = _spread(joined.unique("key", keep="first", maintain_order=True), size)
-    return SHEET.to_frame() if chosen is None else _shown(chosen)
+        joined = offer if pool is None else pool.vstack(offer)
+        pool = _pool(joined.unique("key", keep="first", maintain_order=True), size)
+    if pool is None or pool.is_empty():
+        return SHEET.to_frame()
+    some = pool.head(_POOL)
+    # A document of little doubt was lucky to be drawn, and stands for others like it.
+    masses = np.maximum(some["doubt"].to_numpy(), some["priority"][-1]).astype(np.float32)
+    first = _covering(some["vector"].to_numpy(), masses, some["doubt"].to_numpy(), min(size, len(some)))
+    return _shown(pl.concat([some[first], pool[_POOL:size]]))
 
 
-def _spread(documents: pl.DataFrame, size: int) -> pl.DataFrame:
-    """The first by doubt / √n, for the n-th most doubtful document of its nearest topic."""
-    turn = pl.col("doubt").rank("ordinal", descending=True).over("nearest")
-    return documents.sort(pl.col("doubt") / turn.sqrt(), descending=True, maintain_order=True).head(size)
+def _pool(documents: pl.DataFrame, size: int) -> pl.DataFrame:
+    return documents.sort("priority", descending=True, maintain_order=True).head(max(size, _POOL))
+
+
+def _covering(vectors: np.ndarray, masses: np.ndarray, doubts: np.ndarray, count: int) -> list[int]:
+    """Rows that are doubtful themselves, and lie near much other doubt that no earlier row is near.
+
+    Each has the greatest √doubt × Σ mass × (its cosine² − the best earlier one), over the documents that it
+    is nearest to. That is greedy facility location. Gains only fall, so only the leader's is worked out anew.
+    """
+    closeness = np.square((vectors @ vectors.T).clip(min=0))
+    np.fill_diagonal(closeness, 1)
+    covered, factors = np.zeros(len(vectors), np.float32), np.sqrt(doubts)
+    gains = np.full(len(vectors), np.inf)
+    chosen: list[int] = []
+    while len(chosen) < count:
+        row = int(gains.argmax())
+        gains[row] = factors[row] * ((closeness[row] - covered).clip(min=0) @ masses)
+        if gains[row] >= gains.max():
+            chosen.append(row)
+            covered, gains[row] = np.maximum(covered, closeness[row]), -1
+    return chosen
 
 
 def _documents(shard: Shard, rows: np.ndarray) -> pl.DataFrame:

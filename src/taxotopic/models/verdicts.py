@@ -68,6 +68,10 @@ class Verdicts:
         ]
         return vstack(blocks, format="csr").tocsr()
 
+    @property
+    def vectors(self) -> np.ndarray:
+        return np.concatenate([batch.vectors for batch, _ in self._judged])
+
     @lazy
     def taught(self) -> dict[int, tuple[np.ndarray, np.ndarray]]:
         """The rows whose texts were examples, each with its topics and votes as `Corrections` has them."""
