@@ -208,3 +208,42 @@ def test_a_workbook_that_unpacks_past_the_limit_is_refused(tmp_path, monkeypatch
         book.add_worksheet().write_column(0, 0, ["text", *cells])
     with pytest.raises(InputError, match="unpacked, it is larger"):
         texts(tmp_path / "a.xlsx")
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ({"title": "Kettles", "description": "News of kettles", "items": []}, []),
+        ({"title": "Kettles", "authors": [{"name": "A"}], "data": {"entries": []}}, []),
+        ({"description": LONG[0], "tags": []}, LONG[:1]),
+        ({"content": "News of kettles", "items": ITEMS}, LONG),
+        ({"body": LONG[0], "items": []}, LONG[:1]),
+        ({"body": LONG[0], "comments": [{"body": "Thanks"}]}, LONG[:1]),
+    ],
+)
+def test_an_empty_feed_has_no_documents_and_a_post_is_one(tmp_path, content, expected):
+    (tmp_path / "a.json").write_text(json.dumps(content))
+    assert [text for batch in read_documents(tmp_path / "a.json") for text in batch["text"]] == expected
+
+
+@pytest.mark.parametrize("row", ["Start date,What did you think?", "---,:---"])
+def test_a_row_of_questions_or_dashes_belongs_to_the_header(tmp_path, row):
+    (tmp_path / "a.csv").write_text(f"date,text\n{row}\n2024-01-02,{LONG[0]}\n2024-01-03,{LONG[1]}\n")
+    assert texts(tmp_path / "a.csv") == LONG
+
+
+def test_a_question_with_no_date_is_a_document(tmp_path):
+    (tmp_path / "a.csv").write_text(f"date,text\nunknown,Why?\n2024-01-02,{LONG[0]}\n")
+    assert texts(tmp_path / "a.csv") == ["Why?", LONG[0]]
+
+
+@pytest.mark.parametrize("name", ["feed.xml", "feed", "mail.mbox"])
+def test_markup_is_not_read_as_lines(tmp_path, name):
+    (tmp_path / name).write_text(f'<?xml version="1.0"?>\n<rss>\n{LONG[0]}\n</rss>')
+    with pytest.raises(InputError, match="not read"):
+        texts(tmp_path / name)
+
+
+def test_colour_codes_do_not_run_into_words():
+    coloured = ["\x1b[1;32mKettle\x1b[0m lid"]
+    assert texts(coloured) == texts({"text": coloured}) == ["Kettle lid"]

@@ -160,3 +160,7 @@ def test_zones_are_read_by_name_and_an_ambiguous_one_is_named(caplog):
     assert "The time zone AST is ambiguous" in caplog.text
     with pytest.raises(InputError, match="The time zone IST is ambiguous"):
         dates(["2024-06-01 9:00 PM (IST)"])
+
+
+def test_an_offset_goes_before_the_zone_that_java_adds():
+    assert dates(["2025-03-14T23:15:02+01:00[Europe/Paris]"]) == [datetime(2025, 3, 14, 22, 15, 2)]

@@ -8,10 +8,10 @@ from taxotopic.errors import InputError, log
 from taxotopic.io.columns import Columns, Header, Places, Sample, column_key, first_of, locate
 from taxotopic.io.files import quoted
 
-_BODIES = ("text", "body", "content", "contents")
+BODIES = ("text", "body", "content", "contents")
 _SHORT_BODIES = ("abstract", "description", "summary")
 _HEADINGS = ("headline", "subject", "summary")  # Beside a text, one of these stands in for `title`.
-TEXT_NAMES = ("title", *_BODIES, *_SHORT_BODIES)
+TEXT_NAMES = ("title", *BODIES, *_SHORT_BODIES)
 
 # A JSON value, a tag, or a piece of ASCII with a digit or a sign, such as an address, a hash or a date.
 _NOT_WORDS = r"""(?s)^\s*\[?\s*[{\[]\s*["'].*|<[^<>]*>|[!-~]*[0-9/@_=][!-~]*"""
@@ -41,14 +41,14 @@ def document_columns(texts: Sequence[str], id: str | None, date: str | None, dat
 
 
 def _title_and_text(header: Header, taken: list[int]) -> Places:
-    places = first_of(header, title=["title"], text=_BODIES + _SHORT_BODIES)
+    places = first_of(header, title=["title"], text=BODIES + _SHORT_BODIES)
     if list(places) == ["text"]:
         others = ["" if place in (places["text"], *taken) else name for place, name in enumerate(header)]
         return first_of(others, title=_HEADINGS) | places
     return places
 
 
-def review(sample: Sample, source: str, *, dates: bool, said: set[str]) -> None:
+def report_choice(sample: Sample, source: str, *, dates: bool, said: set[str]) -> None:
     """Say which columns are read, unless that is in `said`. Refuse a choice that is probably wrong."""
     name = {role: quoted(sample.header[place].strip()) for role, place in sample.places.items()}
     texts = [role for role in name if role not in ("id", "date")]
@@ -79,7 +79,7 @@ def check_length(sample: Sample, source: str) -> list[str]:
     read, main = sum(_words_size(sample.cells(place)) for place in chosen), column_key(header[chosen[-1]])
 
     def is_rival(place: int) -> bool:
-        better_named = main not in _BODIES and column_key(header[place]).endswith(_BODIES)
+        better_named = main not in BODIES and column_key(header[place]).endswith(BODIES)
         return sizes[place] > read * (1 if better_named else _MUCH_LONGER)
 
     unread = sorted(sizes, key=lambda place: -sizes[place])
@@ -100,7 +100,7 @@ def _words_size(cells: list[str], least_mean: int = 0) -> int:
     if not any(len(cell) * (1 if cell.isascii() else 3) >= least_mean for cell in cells):
         return 0
     words = pl.Series(cells, dtype=pl.String).str.replace_all(_NOT_WORDS, "")
-    distinct = {cell.strip() for cell in words.str.replace_all(r"\s\s+", " ")} - {""}
+    distinct = {" ".join(cell.split()) for cell in words} - {""}
     size = sum(len(cell.encode()) for cell in distinct)
     return size if size >= least_mean * len(distinct) else 0
 

@@ -36,8 +36,8 @@ class Sample:
     values: Callable[[int], Iterable[Any]]
     is_grid: bool  # Rows as in a spreadsheet, where a header is a row like any other.
 
-    def cells(self, place: int) -> list[str]:
-        return [_cell(value) for value in islice(self.values(place), LIMITS.sample_rows)]
+    def cells(self, place: int, rows: int = LIMITS.sample_rows) -> list[str]:
+        return [_cell(value) for value in islice(self.values(place), rows)]
 
     def below(self, rows: int) -> "Sample":
         return replace(self, values=lambda place: islice(self.values(place), rows, None))
@@ -56,7 +56,7 @@ class Columns:
     takes_all: bool = False  # Whether `pick` takes other columns than `names` too.
     on_sample: Callable[[Sample], None] | None = None  # Called before the rows are given.
 
-    def show(
+    def offer_sample(
         self, header: Header, places: Places, values: Callable[[int], Iterable[Any]], *, is_grid: bool = False
     ) -> None:
         if self.on_sample:
@@ -65,7 +65,12 @@ class Columns:
     def take(self, frame: pl.DataFrame, header: Header, places: Places) -> pl.DataFrame:
         """The wanted columns of the rows that stand below `header` in a text file or a sheet."""
         rows = _without_filler(frame, header)
-        self.show(header, places, lambda place: rows.to_series(place).head(LIMITS.sample_rows), is_grid=True)
+        self.offer_sample(
+            header,
+            places,
+            lambda place: rows.to_series(place).head(LIMITS.sample_rows).to_list(),
+            is_grid=True,
+        )
         return picked(rows, places)
 
     def places(self, header: Header) -> Places:
@@ -208,7 +213,7 @@ def python_column(name: str, values: Sequence[Any]) -> pl.Series:
         try:
             return pl.Series(name, values, pl.String)
         except (UnicodeError, TypeError):
-            pass  # Half of a surrogate pair, as in a truncated post: mended below.
+            pass  # Half of a surrogate pair: mended below.
     if not any(map(_is_list, values)):
         return pl.Series(name, [_string(value, name) for value in values], pl.String)
     lists = [value if _is_list(value) else [value] for value in values]
@@ -232,7 +237,12 @@ def _written(value: Any) -> str | None:
     text = (
         json.dumps(value, default=str, ensure_ascii=False) if isinstance(value, list | dict) else str(value)
     )
-    return None if value is None else text.encode(errors="replace").decode()
+    return None if value is None else encodable(text)
+
+
+def encodable(text: str) -> str:
+    """With ? for half of a surrogate pair, which JSON carries where a post was cut inside an emoji."""
+    return text.encode(errors="replace").decode()
 
 
 def is_missing(value: Any) -> bool:
@@ -241,7 +251,7 @@ def is_missing(value: Any) -> bool:
 
 def _string(value: Any, column: str) -> str | None:
     if isinstance(value, str):
-        return value.encode(errors="replace").decode()
+        return encodable(value)
     if isinstance(value, bytes | dict) or _is_list(value):
         kind = type(value).__name__
         raise InputError(f"the column {column} holds a {kind} value, {quoted(value)}. Give plain text.")
@@ -252,11 +262,11 @@ def _string(value: Any, column: str) -> str | None:
 
 def _cell(value: Any) -> str:
     """Enough of any value to tell what kind of column it is in."""
+    if isinstance(value, str):
+        return encodable(value[: LIMITS.sample_characters])
     if isinstance(value, list | tuple):
-        value = " ".join(item for item in value if isinstance(item, str))
-    if not isinstance(value, str | Number | date) or (not isinstance(value, str) and is_missing(value)):
-        return ""
-    return str(value)[:20_000].encode(errors="replace").decode()
+        return _cell(" ".join(item for item in value if isinstance(item, str)))
+    return str(value) if isinstance(value, Number | date) and not is_missing(value) else ""
 
 
 def _is_list(value: Any) -> bool:

@@ -43,7 +43,7 @@ _ENGLISH_ONLY = (
 class DateColumn:
     """Reads one column, a batch at a time. `rescan` gives every batch again."""
 
-    def __init__(self, date_format: str | None, rescan: Callable[[], Iterable[pl.Series]]) -> None:
+    def __init__(self, date_format: str | None, rescan: Callable[[], Iterable[pl.Series]] = tuple) -> None:
         if date_format is not None and "%" not in date_format:
             raise InputError(f"--date-format is {date_format!r}; write it with % codes, such as %d/%m/%Y.")
         self._format = date_format
@@ -64,12 +64,13 @@ class DateColumn:
             written = _tidy(column)
             values = written.drop_nulls().unique(maintain_order=True)
             times = written.replace_strict(values, self._parse(values), default=None, return_dtype=TIME)
-            # A value with no digit, such as "unknown" or "n/a", says that the date is missing.
-            unreadable = (times.is_null() & written.str.contains(r"[1-9]")).arg_true()
-            if len(unreadable) and not self._example:
-                self._example = f"{quoted(column[unreadable[0]])} in row {first_row + unreadable[0]:,}"
-            self._advice = self._advice or next(filter(None, map(_advice, written[unreadable[:100]])), "")
-            self._unreadable += len(unreadable)
+            if times.has_nulls():
+                # A value with no digit, such as "unknown" or "n/a", says that the date is missing.
+                unreadable = (times.is_null() & written.str.contains(r"[1-9]")).arg_true()
+                if len(unreadable) and not self._example:
+                    self._example = f"{quoted(column[unreadable[0]])} in row {first_row + unreadable[0]:,}"
+                self._advice = self._advice or next(filter(None, map(_advice, written[unreadable[:100]])), "")
+                self._unreadable += len(unreadable)
         self._rows += len(times)
         self._read += times.count()
         allowed = max(LIMITS.unreadable_dates, LIMITS.unreadable_share * self._rows) if self._read else 0
@@ -126,6 +127,7 @@ def _plain(values: pl.Series) -> pl.Series:
         )
     return (
         values.str.replace(_WEEKDAY, "")
+        .str.replace(r"([+-]\d\d:\d\d|Z)\[[\w/+-]+\]$", "${1}")  # Java adds the zone's name to its offset.
         .str.replace(r" ?(?:UTC|GMT)$", "+00:00")
         .str.replace(r"(:\d\d) ?(?:UTC|GMT)?([+-]\d)", "${1}${2}")
         .str.replace(_YEAR_FIRST, "${1}-${2}-${3} ")

@@ -37,9 +37,9 @@ class DayOrder:
 
     def year_first(self, values: pl.Series) -> pl.Series:
         """Rewrite 03/04/2020 as 2020-04-03 or 2020-03-04, and leave other spellings as they are."""
-        parts = _numeric_parts(values)
-        if not parts["first"].count():
+        if not values.str.contains(_NUMERIC).any():
             return values
+        parts = _numeric_parts(values)
         year, month, day = _ORDERS[self._stated or self._settle(parts)]
         year = pl.when("is_short").then(_full(year)).otherwise(year)
         rewritten = pl.format("{}-{}-{} {}", year, month, day, "clock").str.strip_chars()

@@ -18,7 +18,7 @@ from taxotopic.errors import InputError
 from taxotopic.io.columns import Columns, Places
 from taxotopic.io.files import File, decode, quoted, too_long
 from taxotopic.io.limits import LIMITS
-from taxotopic.io.spreadsheets import original
+from taxotopic.io.spreadsheets import without_guards
 
 _SEPARATORS = ",;\t|"
 _NO_SEPARATOR = "\x1f"  # In a table of one column, a comma is part of the text.
@@ -46,7 +46,7 @@ def read_delimited(file: File, columns: Columns) -> Iterator[pl.DataFrame]:
     layout, lines = _find_layout(head, columns, file)
     body = chain([first[sum(map(len, head[:lines])) :]], blocks)
     for frame in _frames(body, layout, lines + 1, file):
-        yield original(columns.take(frame, layout.header, layout.places))
+        yield without_guards(columns.take(frame, layout.header, layout.places))
 
 
 def _find_layout(head: list[bytes], columns: Columns, file: File) -> tuple[_Layout, int]:

@@ -12,9 +12,8 @@ from zipfile import ZipFile
 from taxotopic.errors import InputError
 from taxotopic.io.limits import LIMITS, MB
 
-_PAST_Z = re.compile(rb' r="([A-Z]{2,3})')
-_ROW = re.compile(rb"[A-Z]*(\d{1,9})")
-_FILLED_CELL = re.compile(rb' r="([A-Z]{1,3})(\d{1,9})"[^>/]*>')
+_ROW = re.compile(rb" r=.[A-Z]*(\d{1,9})")
+_FILLED_CELL = re.compile(rb" r=.([A-Z]{1,3})(\d{1,9})[^>/]*>")
 _STRINGS = "xl/sharedStrings.xml"
 _STRING_COUNTS = re.compile(rb' count="(\d+)" uniqueCount="(\d+)"')
 _STRING_CELL = re.compile(rb' t="s"[^>]*><v>(\d{1,9})')
@@ -49,12 +48,19 @@ def _pieces(archive: ZipFile, name: str) -> Iterator[bytes]:
 
 def _may_be_large(pieces: Iterable[bytes]) -> bool:
     """A quick look, which also counts the cells that have a colour or a border and nothing in them."""
-    rows, width = 0, 26
+    rows, widest = 0, b"Z"
     for piece in pieces:
-        width = max([width, *map(_column, set(_PAST_Z.findall(piece)))])
-        if (last := piece.rfind(b' r="')) >= 0 and (found := _ROW.match(piece, last + 4)):
+        while len(widest) <= 3 and (found := _past(widest).search(piece)):  # No column has four letters.
+            widest = found[1][:1].ljust(len(found[1]), b"Z")
+        if found := _ROW.match(piece, max(piece.rfind(b" r="), 0)):
             rows = max(rows, int(found[1]))
-    return rows * width > LIMITS.sheet_cells
+    return rows * _column(widest) > LIMITS.sheet_cells
+
+
+def _past(column: bytes) -> re.Pattern[bytes]:
+    """Finds a cell in a column with more letters, or with as many and a later first one."""
+    later = b"|[%c-Z][A-Z]{%d}" % (column[0] + 1, len(column) - 1) if column[:1] < b"Z" else b""
+    return re.compile(rb" r=.([A-Z]{%d}%b)" % (len(column) + 1, later))
 
 
 def _column(letters: bytes) -> int:
@@ -73,9 +79,8 @@ def _check_shared_strings(archive: ZipFile, sheets: list[str]) -> None:
     """A text is stored once, however many cells show it, but is copied for each when it is read."""
     with archive.open(_STRINGS) as member:
         counts = _STRING_COUNTS.search(member.read(1000))
-    if counts and archive.getinfo(_STRINGS).file_size * int(counts[1]) <= LIMITS.whole_file_bytes * int(
-        counts[2]
-    ):
+    size = archive.getinfo(_STRINGS).file_size
+    if counts and size * int(counts[1]) <= LIMITS.whole_file_bytes * int(counts[2]):
         return  # Within the limit at the mean length of a text.
     sizes = [0]
     for piece in _pieces(archive, _STRINGS):

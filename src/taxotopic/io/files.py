@@ -13,6 +13,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import IO, Any
 
 from taxotopic._runtime.forks import check_not_forked
@@ -23,7 +24,7 @@ from taxotopic.io.paths import exists, expanded
 # A byte-order mark states the encoding of its own file, so it goes before the option, which is for all.
 _MARKS = (
     (codecs.BOM_UTF8, None),
-    (codecs.BOM_UTF32_LE, "utf-32"),
+    ((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE), "utf-32"),
     ((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE), "utf-16"),
 )
 
@@ -142,13 +143,20 @@ def find_file(source: str | os.PathLike[str], encoding: str | None, stack: ExitS
             raise InputError(f"There is no file or folder {quoted(name, 200)}. Check the path.{hint}")
         if path.is_file() or path.is_dir():
             return File(path, name, encoding)
-    from tempfile import TemporaryDirectory
-
     copy = Path(stack.enter_context(TemporaryDirectory(prefix="taxotopic-"))) / "input"
     with copy.open("wb") as target:
         stream = sys.stdin.buffer if name == "-" else stack.enter_context(path.open("rb"))
         shutil.copyfileobj(stream, target)
     return File(copy, "standard input" if name == "-" else name, encoding)
+
+
+@contextmanager
+def opened(source: str | os.PathLike[str], encoding: str | None) -> Iterator[File]:
+    """The file at `source`, under whose name any fault in the block is reported."""
+    with ExitStack() as stack:
+        file = find_file(source, encoding, stack)
+        with naming(file.name):
+            yield file
 
 
 def decode(content: bytes, first_line: int) -> str:

@@ -42,9 +42,9 @@ def common_schema(tables: Iterable[tuple[pl.DataFrame, bool]]) -> pl.Schema:
     The flag beside a table says that it is from a CSV file or a sheet, whose values all come as text.
     """
     kinds: dict[str, set[Any]] = defaultdict(set)
-    for table, is_written in tables:
+    for table, is_untyped in tables:
         for column in (column for column in table if column.name.startswith(KEPT)):
-            kinds[column.name].add(_written_kind(column) if is_written else _kind(column))
+            kinds[column.name].add(_written_kind(column) if is_untyped else _kind(column))
     return pl.Schema({name: _common(found - {pl.Null()}) for name, found in kinds.items()})
 
 
@@ -77,8 +77,7 @@ def _all_of(header: Header) -> Places:
 
 
 def _kind(column: pl.Series) -> Any:
-    is_untyped = column.dtype == pl.String and not column.count()
-    return pl.Null() if is_untyped else column.dtype
+    return pl.Null() if column.dtype == pl.String and not column.count() else column.dtype
 
 
 def _written_kind(column: pl.Series) -> Any:

@@ -14,6 +14,7 @@ class Limits:
     block_bytes: int = 8 * MB  # How much of a text file is parsed at once.
     sheet_cells: int = 30_000_000  # Rows times columns, up to a sheet's last cell.
     sample_rows: int = 100  # The first rows of a table, which show what its columns hold.
+    sample_characters: int = 20_000  # How much of each cell in those rows is looked at.
     header_lines: int = 50  # How far down a header is looked for.
     unreadable_dates: int = 3  # A date column is refused if it has more unreadable values than this,
     unreadable_share: float = 0.05  # and they are more than this share of it.

@@ -12,12 +12,15 @@ from typing import Any
 import polars as pl
 
 from taxotopic.errors import InputError
+from taxotopic.io.choosing import BODIES
 from taxotopic.io.columns import KEPT, Columns, Header, column_key, picked, python_column
 from taxotopic.io.files import File, decode, quoted
 from taxotopic.io.limits import LIMITS
 
 _MOST_FIELDS = 200  # Of the fields that nobody asked for, this many are looked at.
 _DEEPEST = 4  # How far inside objects such fields and lists of records are looked for.
+# Only its name tells a feed's empty list of records from a record's empty list of tags.
+_ITEMS = re.compile("items|entries|articles|posts|documents|docs|records|rows|results|data", re.IGNORECASE)
 
 Record = Mapping[Any, Any]
 
@@ -52,22 +55,34 @@ def _read_object(content: dict[str, Any], file: File, columns: Columns) -> pl.Da
         wanted = [values[place] for place in columns.pick(list(content)).values()]
         if not lists or (wanted and not any(_record_lists(dict(enumerate(wanted))))):
             return from_columns(content, columns)
-    sizes = {name: _size(records) for name, records in lists.items()}
     usable = [name for name, records in lists.items() if columns.pick(_fields(records, columns))]
-    best = max(usable or lists, key=sizes.__getitem__, default=None)
-    own = sum(len(value) for value in values if isinstance(value, str))
-    is_envelope = best and (not columns.pick(list(content)) or sizes[best] > own or usable == list(lists))
-    chosen = best if is_envelope and not isinstance(content.get("text"), str) else None
+    # Records with none of the columns may be a feed's authors, beside its empty list of items.
+    candidates = usable or [name for name in lists if not lists[name]] or list(lists)
+    chosen = max(candidates, key=lambda name: _size(lists[name]), default=None)
+    if chosen and _is_record(content, chosen, lists[chosen], columns, are_all_usable=usable == list(lists)):
+        chosen = None
     if others := [name for name in usable if name != chosen]:
         read = f"the list {quoted(chosen)}" if chosen else "the outer object"
         advice = f"To read {', '.join(map(quoted, others[:5]))} too, save each as a file of its own."
         file.note(f"only {read} is read. {advice}", logging.WARNING)
-    return from_records(lists[chosen] if chosen else [content], columns)
+    records = lists[chosen] if chosen else [content]
+    return from_records(records, columns) if records else pl.DataFrame()
+
+
+def _is_record(
+    content: Record, name: str, records: list[Any], columns: Columns, *, are_all_usable: bool
+) -> bool:
+    """Whether the object is itself the document, and no envelope around the list of `records` that it has."""
+    own = {column_key(key): value for key, value in content.items() if isinstance(value, str)}
+    if "text" in own or (own.keys() & set(BODIES) and not (records and _ITEMS.fullmatch(name))):
+        return True
+    is_longer = sum(map(len, own.values())) >= _size(records)
+    return bool(records and columns.pick(list(content))) and is_longer and not are_all_usable
 
 
 def _record_lists(content: Record, above: str = "", depth: int = 1) -> Iterator[tuple[str, list[Any]]]:
     for key, value in islice(content.items(), _MOST_FIELDS):
-        if isinstance(value, list) and value and isinstance(value[0], dict):
+        if isinstance(value, list) and (isinstance(value[0], dict) if value else _ITEMS.fullmatch(str(key))):
             yield f"{above}{key}", value
         elif isinstance(value, dict) and depth < _DEEPEST:
             yield from _record_lists(value, f"{above}{key}.", depth + 1)
@@ -76,7 +91,7 @@ def _record_lists(content: Record, above: str = "", depth: int = 1) -> Iterator[
 def _size(records: list[Any]) -> int:
     """About how many characters the records have."""
     first = records[: LIMITS.sample_rows]
-    return len(str(first)) * len(records) // len(first)
+    return len(str(first)) * len(records) // max(len(first), 1)
 
 
 def from_records(records: Sequence[Any], columns: Columns) -> pl.DataFrame:
@@ -85,10 +100,9 @@ def from_records(records: Sequence[Any], columns: Columns) -> pl.DataFrame:
     for row in rows:
         if not isinstance(row, Mapping):
             raise InputError(f'{quoted(row)} is not a record. Write each as {{"name": value, ...}}.')
-    spellings = _spellings(rows, columns)
-    header, groups = [str(keys[0]) for keys in spellings.values()], list(spellings.values())
+    header, groups = _spellings(rows, columns)
     places = columns.outer_places(header, lambda place: isinstance(groups[place][0], _Path))
-    columns.show(header, places, lambda place: _values(rows[: LIMITS.sample_rows], groups[place]))
+    columns.offer_sample(header, places, lambda place: _values(rows[: LIMITS.sample_rows], groups[place]))
     return pl.DataFrame([python_column(name, _values(rows, groups[place])) for name, place in places.items()])
 
 
@@ -96,8 +110,8 @@ class _Path(str):
     """The name of a field inside others, such as data.text."""
 
 
-def _spellings(rows: Sequence[Record], columns: Columns) -> dict[str, list[Any]]:
-    """Each field that may be wanted or that the first rows have, with the keys that spell it."""
+def _spellings(rows: Sequence[Record], columns: Columns) -> tuple[Header, list[list[Any]]]:
+    """The fields that may be wanted or that the first rows have, and the keys that spell each."""
     keys: Iterable[Any] = dict.fromkeys(chain.from_iterable(rows))
     first = rows[: LIMITS.sample_rows]
     if columns.names:
@@ -112,12 +126,12 @@ def _spellings(rows: Sequence[Record], columns: Columns) -> dict[str, list[Any]]
     spellings: dict[str, list[Any]] = {}
     for key in keys:
         spellings.setdefault(str(key).strip().casefold(), []).append(key)
-    return spellings
+    return [str(keys[0]) for keys in spellings.values()], list(spellings.values())
 
 
 def _fields(records: Sequence[Any], columns: Columns) -> Header:
     rows = [record for record in records[: LIMITS.sample_rows] if isinstance(record, dict)]
-    return [str(keys[0]) for keys in _spellings(rows, columns).values()]
+    return _spellings(rows, columns)[0]
 
 
 def _leaves(row: Record, depth: int = 1) -> Iterator[Any]:
@@ -146,11 +160,8 @@ def _reach(value: Any, path: str) -> Any:
     if path in value:
         return value[path]
     step, _, rest = path.partition(".")
-    key = (
-        step
-        if step in value
-        else next((key for key in value if column_key(str(key)) == column_key(step)), step)
-    )
+    alike = (key for key in value if column_key(str(key)) == column_key(step))
+    key = step if step in value else next(alike, step)
     return _reach(value.get(key), rest) if rest else value.get(key)
 
 
@@ -170,7 +181,7 @@ def from_columns(content: Mapping[Any, Any], columns: Columns) -> pl.DataFrame:
         column = values[place].values() if isinstance(values[place], Mapping) else values[place]
         return column if isinstance(column, Collection) and length_hint(column) else ()
 
-    columns.show(header, places, cells)
+    columns.offer_sample(header, places, cells)
     return pl.DataFrame([python_column(name, list(column)) for name, column in wanted.items()])
 
 
@@ -195,8 +206,7 @@ def _parse_uniform(block: bytes, columns: Columns) -> pl.DataFrame | None:
         first = [json.loads(line) for line in islice(filter(bytes.strip, BytesIO(block)), LIMITS.sample_rows)]
         if not columns.names or not all(isinstance(row, dict) for row in first):
             return None
-        spellings = _spellings(first, columns)
-        header, groups = [str(keys[0]) for keys in spellings.values()], list(spellings.values())
+        header, groups = _spellings(first, columns)
         places = columns.places(header)
         wanted = {name: header[place] for name, place in places.items()}
         plain = (type(row.get(key)) in (str, int) for row in first for key in wanted.values())
@@ -212,7 +222,7 @@ def _parse_uniform(block: bytes, columns: Columns) -> pl.DataFrame | None:
     # Polars writes a list or an object into a column of strings as JSON.
     if any(column.has_nulls() or column.str.contains(r'^[\[{]["\]}]').any() for column in frame):
         return None
-    columns.show(header, places, lambda place: _values(first, groups[place]))
+    columns.offer_sample(header, places, lambda place: _values(first, groups[place]))
     return frame
 
 

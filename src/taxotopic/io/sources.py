@@ -3,13 +3,14 @@
 from collections.abc import Iterator, Mapping
 from functools import cache
 from io import BytesIO
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import polars as pl
 
 from taxotopic._runtime.forks import check_not_forked
 from taxotopic.errors import InputError
-from taxotopic.io.columns import Columns, picked, python_column
+from taxotopic.io.columns import Columns, python_column
 from taxotopic.io.delimited import read_delimited
 from taxotopic.io.files import File, quoted
 from taxotopic.io.limits import LIMITS
@@ -22,20 +23,9 @@ _FORMATS = {
     "parquet": (".parquet", ".pq"),
     "workbook": (".xlsx", ".xlsm", ".xls", ".ods"),
 }
-_OTHER_FILES = (
-    ".pdf",
-    ".doc",
-    ".docx",
-    ".odt",
-    ".rtf",
-    ".pptx",
-    ".zip",
-    ".tar",
-    ".tgz",
-    ".bz2",
-    ".xz",
-    ".zst",
-)
+_DOCUMENTS = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".pptx", ".eml", ".mbox", ".msg")
+_ARCHIVES = (".zip", ".tar", ".tgz", ".bz2", ".xz", ".zst")
+_MOST_ROWS_AT_ONCE = 1_000_000  # A small Parquet file may hold any number of rows that repeat.
 TABLE_SUFFIXES = frozenset(suffix for suffixes in _FORMATS.values() for suffix in suffixes)
 
 
@@ -43,7 +33,7 @@ def format_of(file: File) -> str:
     """The table format that the file's extension or first bytes show; "text" if they show none."""
     if file.path.is_dir():
         raise InputError("it is a folder. Give a file.")
-    if file.suffix in _OTHER_FILES:
+    if file.suffix in _DOCUMENTS + _ARCHIVES:
         raise InputError(
             f"{file.suffix} files are not read. Unpack or convert it to plain text, CSV, TSV, JSON, "
             "JSON Lines, Parquet or xlsx."
@@ -89,17 +79,7 @@ def read_memory(table: Any, columns: Columns) -> pl.DataFrame:
     if not hasattr(table, "__arrow_c_stream__"):
         raise InputError(f"{quoted(table)} is not a table. Give a path, or a Polars, pandas or Arrow table.")
     frame = table if isinstance(table, pl.DataFrame) else pl.DataFrame(table)
-    if pl.Struct in frame.dtypes:
-        return read_memory(frame.lazy(), columns)
-    places = columns.places(frame.columns)
-    columns.show(frame.columns, places, lambda place: _first_values(frame.to_series(place)), is_grid=True)
-    return picked(frame, places)
-
-
-def _first_values(column: pl.Series) -> list[Any]:
-    """Only texts and numbers: a date that nobody asked for may be one that Python cannot hold."""
-    first = column.head(LIMITS.sample_rows)
-    return first.to_list() if first.dtype == pl.String or first.dtype.is_numeric() else [None] * len(first)
+    return _select(frame.lazy(), _wanted(frame.lazy(), columns, is_grid=pl.Struct not in frame.dtypes))
 
 
 class _Field(NamedTuple):
@@ -118,15 +98,25 @@ class _Field(NamedTuple):
             yield from _Field(name, field.dtype, self.column, self.values.struct[place]).inner()
 
 
-def _wanted(table: pl.LazyFrame, columns: Columns) -> dict[str, _Field]:
+def _wanted(table: pl.LazyFrame, columns: Columns, *, is_grid: bool = False) -> dict[str, _Field]:
     schema = table.collect_schema().items()
     outer = [_Field(name, kind, name, pl.selectors.by_name(name).as_expr()) for name, kind in schema]
     fields = [field for column in outer for field in column.inner()]
     header = [field.name for field in fields]
     places = columns.outer_places(header, lambda place: fields[place].name != fields[place].column)
-    texts = {str(place): field for place, field in enumerate(fields) if field.kind == pl.String}
-    first = cache(lambda: _select(table.head(LIMITS.sample_rows), texts))
-    columns.show(header, places, lambda place: first()[str(place)] if str(place) in texts else ())
+    # Only texts and numbers: a date that nobody asked for may be one that Python cannot hold.
+    plain = {
+        str(place): field.values.cast(pl.String).str.head(LIMITS.sample_characters)
+        for place, field in enumerate(fields)
+        if field.kind == pl.String or field.kind.is_numeric()
+    }
+    first = cache(lambda: table.head(LIMITS.sample_rows).select(**plain).collect())
+    columns.offer_sample(
+        header,
+        places,
+        lambda place: first()[str(place)] if str(place) in plain else [None] * len(first()),
+        is_grid=is_grid,
+    )
     return {name: fields[place] for name, place in places.items()}
 
 
@@ -141,7 +131,9 @@ def _read_pandas(table: Any, columns: Columns) -> pl.DataFrame:
     if any("." in name and name not in header and name.split(".")[0] in header for name in columns.names):
         return from_records(table.to_dict("records"), columns)
     places = columns.places(header)
-    columns.show(header, places, lambda place: table.iloc[: LIMITS.sample_rows, place].tolist(), is_grid=True)
+    columns.offer_sample(
+        header, places, lambda place: table.iloc[: LIMITS.sample_rows, place].tolist(), is_grid=True
+    )
     for name, place in places.items():
         column = table.iloc[:, place]
         if column.dtype == object:  # Any mix of types, which Arrow would refuse.
@@ -152,14 +144,16 @@ def _read_pandas(table: Any, columns: Columns) -> pl.DataFrame:
 
 
 def _read_parquet(file: File, columns: Columns) -> Iterator[pl.DataFrame]:
-    zipped = file.path.suffix.lower() == ".gz"
     try:
-        scan = pl.scan_parquet(BytesIO(file.content()) if zipped else file.path.absolute(), glob=False)
+        content = file.content() if file.path.suffix.lower() == ".gz" else None
+        scan = pl.scan_parquet(content or file.path.absolute(), glob=False)
         wanted = _wanted(scan, columns)
-        if zipped or file.path.stat().st_size <= LIMITS.batch_bytes:
+        is_small = (len(content) if content else file.path.stat().st_size) <= LIMITS.batch_bytes
+        if is_small and scan.select(pl.len()).collect().item() <= _MOST_ROWS_AT_ONCE:
             yield _select(scan, wanted)
             return
-        for frame in _stream_parquet(file, list(dict.fromkeys(field.column for field in wanted.values()))):
+        names = list(dict.fromkeys(field.column for field in wanted.values()))
+        for frame in _stream_parquet(BytesIO(content) if content else file.path, names):
             yield _select(frame.lazy(), wanted)
     except InputError:
         raise
@@ -167,11 +161,11 @@ def _read_parquet(file: File, columns: Columns) -> Iterator[pl.DataFrame]:
         raise InputError(f"it is not a whole Parquet file ({error}). Fetch or make it again.") from error
 
 
-def _stream_parquet(file: File, names: list[str]) -> Iterator[pl.DataFrame]:
+def _stream_parquet(source: Path | BytesIO, names: list[str]) -> Iterator[pl.DataFrame]:
     """PyArrow reads a page at a time, where Polars would hold row groups of any size."""
     from pyarrow.parquet import ParquetFile
 
-    with ParquetFile(file.path, buffer_size=1 << 20, pre_buffer=False) as parquet:
+    with ParquetFile(source, buffer_size=1 << 20, pre_buffer=False) as parquet:
         for group in range(parquet.num_row_groups):
             sizes = parquet.metadata.row_group(group)
             rows = sizes.num_rows * LIMITS.block_bytes // max(sizes.total_byte_size, 1)

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from io import BytesIO
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from traceback import clear_frames
 from typing import Any
 
@@ -37,7 +38,7 @@ def inert(frame: pl.DataFrame) -> pl.DataFrame:
     return pl.DataFrame(guarded)
 
 
-def original(frame: pl.DataFrame) -> pl.DataFrame:
+def without_guards(frame: pl.DataFrame) -> pl.DataFrame:
     """Undo `inert` in a table of strings."""
     columns = []
     for column in frame:
@@ -82,8 +83,6 @@ def read_workbook(file: File, columns: Columns) -> Iterator[pl.DataFrame]:
 
 def write_workbook(batches: Iterable[pl.DataFrame], path: Path, name: str, choices: Choices) -> None:
     """Write one sheet, in which every text is stored as a string."""
-    from tempfile import TemporaryDirectory
-
     from xlsxwriter.exceptions import FileCreateError
 
     content, checked = BytesIO(), list(_fitting(batches, name))  # Writing is slow, so a refusal comes first.

@@ -6,7 +6,7 @@ from taxotopic.io.columns import Header, Sample, column_key
 
 _MOST_ROWS = 3
 _FIGURE = re.compile(r"\W*\d[\d\W]*(?:[A-Za-z]{1,3}\b[\d\W]*|T[\d\W]+Z?){0,3}")  # A number or a date.
-_NO_VALUE = re.compile(r"\W*(?:n/?a|nan|none|null|unknown|missing|tbd)?\W*", re.IGNORECASE)
+_NO_VALUE = re.compile(r"\W*(?:n/?a|nan|none|null|unknown|undated|no date|missing|tbd)?\W*", re.IGNORECASE)
 _LABEL_WORDS = 3
 
 
@@ -15,7 +15,7 @@ def count_subheaders(sample: Sample) -> int:
     width = len(sample.header)
     if not sample.is_grid or width < 2:
         return 0
-    columns = [[cell.strip()[:200] for cell in sample.cells(place)[:20]] for place in range(width)]
+    columns = [[cell.strip()[:200] for cell in sample.cells(place, 20)] for place in range(width)]
     rows = list(zip(*columns, strict=True))
     texts = [place for role, place in sample.places.items() if role not in ("id", "date")]
     for count in range(min(_MOST_ROWS, len(rows) - 1), 0, -1):
@@ -33,8 +33,12 @@ def count_subheaders(sample: Sample) -> int:
 
 
 def _is_marked(row: Header) -> bool:
-    """Qualtrics gives each column's settings as JSON, and SurveyMonkey each question's kind."""
-    return all(cell.startswith('{"') for cell in row) or "Open-Ended Response" in row
+    """Qualtrics gives each column's settings as JSON, and SurveyMonkey each question's kind.
+
+    Markdown rules off its header with dashes.
+    """
+    is_markup = any(row) and all(re.match(r'\{"|:?---+:?$|$', cell) for cell in row)
+    return is_markup or "Open-Ended Response" in row
 
 
 def _is_subheader(row: Header, header: Header, figures: list[int], texts: list[int]) -> bool:
@@ -45,4 +49,5 @@ def _is_subheader(row: Header, header: Header, figures: list[int], texts: list[i
         is_short = all(len(row[place].split()) <= _LABEL_WORDS for place in texts)
         return len(above) > 1 and not row[0] and is_short
     restated = any(row[place] and column_key(row[place]) == column_key(header[place]) for place in figures)
-    return restated or (len(set(above)) > 1 and not any(map(_NO_VALUE.fullmatch, above)))
+    is_question = any(cell.endswith("?") for cell in row)
+    return restated or ((is_question or len(set(above)) > 1) and not any(map(_NO_VALUE.fullmatch, above)))

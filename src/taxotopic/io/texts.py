@@ -1,6 +1,7 @@
 """Documents that are not in a table: a file each, or a line each."""
 
 import os
+from codecs import BOM_UTF8
 from collections.abc import Iterator, Sequence
 from html.parser import HTMLParser
 from pathlib import Path
@@ -18,6 +19,7 @@ from taxotopic.io.sources import TABLE_SUFFIXES
 _HTML_SUFFIXES = (".html", ".htm", ".xhtml")
 PAGE_SUFFIXES = (".md", ".markdown", ".rst", *_HTML_SUFFIXES)
 TEXT_SUFFIXES = (".txt", ".text", *PAGE_SUFFIXES)
+COLOUR_CODE = "\x1b\\[[0-9;]*m"  # A terminal's. Left in a text, it would run into the next word.
 
 
 def list_folder(folder: File, *, prefixed: bool) -> list[File]:
@@ -74,6 +76,8 @@ def read_texts(files: Sequence[File]) -> Iterator[pl.DataFrame]:
 
 def read_lines(file: File) -> Iterator[pl.DataFrame]:
     """One document from each line that is not empty."""
+    if file.start().lstrip(BOM_UTF8 + b" \t\r\n").startswith((b"<?xml", b"<rss")):
+        raise InputError("XML is not read. Convert it to CSV, JSON or JSON Lines.")
     log.info("%s has no header with a text column, so each line is read as a document.", file.name)
     line = 1
     for block in file.blocks():
@@ -96,22 +100,8 @@ class _Page(HTMLParser):
     """A page's words, without its code and menus."""
 
     UNREAD = ("script", "style", "template", "nav", "svg", "noscript")
-    INLINE = (
-        "a",
-        "abbr",
-        "b",
-        "code",
-        "em",
-        "font",
-        "i",
-        "mark",
-        "small",
-        "span",
-        "strong",
-        "sub",
-        "u",
-        "wbr",
-    )
+    INLINE = ("a", "abbr", "code", "mark", "span", "sub", "wbr")
+    STYLES = ("b", "em", "font", "i", "small", "strong", "u")
 
     def __init__(self) -> None:
         super().__init__()
@@ -131,5 +121,5 @@ class _Page(HTMLParser):
     def _mark(self, tag: str, step: int) -> None:
         if tag in self.UNREAD:
             self.unread = max(self.unread + step, 0)
-        if tag not in self.INLINE:
+        if tag not in self.INLINE + self.STYLES:
             self.pieces.append("\n")

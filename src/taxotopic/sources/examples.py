@@ -132,10 +132,12 @@ def _table(
 ) -> pl.DataFrame:
     import polars as pl
 
+    from taxotopic.io.columns import encodable
+
     rows = [
         (
-            _encodable(page.id),
-            _encodable(f"{page.title}\n\n{text}"[: settings.most_characters]),
+            encodable(page.id),
+            encodable(f"{page.title}\n\n{text}"[: settings.most_characters]),
             *map(list, zip(*finders[page.id], strict=True)),
         )
         for page, text in zip(pages, texts, strict=True)
@@ -143,8 +145,3 @@ def _table(
     numbers = pl.List(pl.Int64)
     schema = {"id": pl.String(), "text": pl.String(), "query": numbers, "rank": numbers}
     return pl.DataFrame(rows, schema=schema, orient="row")
-
-
-def _encodable(text: str) -> str:
-    """JSON can carry half of a surrogate pair, as when an engine cuts a summary inside an emoji."""
-    return text.encode(errors="replace").decode()
