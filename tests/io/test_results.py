@@ -3,7 +3,10 @@
 import io
 import os
 import shutil
+import signal
+import subprocess
 import sys
+import time
 import zlib
 from unittest.mock import patch
 
@@ -162,3 +165,14 @@ def test_escape_codes_in_a_files_name_are_spelt_out(tmp_path, caplog):
         texts(path)
     for message in (caplog.messages[-1], str(refusal.value)):
         assert r"a\x1b[2Jb.csv" in message and "\x1b" not in message
+
+
+def test_a_terminated_command_leaves_no_temporary_folder(tmp_path):
+    command = [sys.executable, "-m", "taxotopic", "taxonomy", "-"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, env=os.environ | {"TMPDIR": str(tmp_path)}) as run:
+        while not any(tmp_path.glob("*/input")):  # It is copying standard input there.
+            assert run.poll() is None
+            time.sleep(0.01)
+        run.terminate()
+        assert run.wait(60) == 128 + signal.SIGTERM
+    assert visible(tmp_path) == []

@@ -4,6 +4,7 @@ import atexit
 import gc
 import logging
 import os
+import signal
 import sys
 
 from taxotopic.cli.streams import Notes, flush_output, prepare_streams
@@ -21,6 +22,7 @@ def main() -> None:
     sys.setswitchinterval(0.0002)
     from taxotopic.cli.app import app
 
+    _tidy_up_on_signals()
     prepare_streams()
     log.addHandler(notes := Notes())
     log.setLevel(logging.INFO)
@@ -41,3 +43,15 @@ def main() -> None:
     except MemoryError:
         print("Error: Memory ran out. Split the input, or save it as CSV or JSON Lines.", file=sys.stderr)
         sys.exit(2)
+
+
+def _tidy_up_on_signals() -> None:
+    """End as after Ctrl-C, which removes drafts and temporary folders. A second signal ends all at once."""
+
+    def end(number: int, _: object) -> None:
+        signal.signal(number, signal.SIG_DFL)
+        sys.exit(128 + number)
+
+    for number in (signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
+        if signal.getsignal(number) == signal.SIG_DFL:  # `nohup` has asked to ignore one.
+            signal.signal(number, end)
