@@ -98,3 +98,44 @@ def test_what_only_looks_like_ids_or_levels_stays_flat(tmp_path):
 def test_a_flat_table_names_the_columns_that_were_not_read(tmp_path, caplog):
     assert read(tmp_path, "a.csv", "Aisle,Title\nFruit,Apples\nFruit,Pears").titles == ("Apples", "Pears")
     assert "not read: 'Aisle'" in caplog.text
+
+
+@pytest.mark.parametrize("mark", ["/", " | ", "\t", "::", " -> ", " → ", " » "])
+def test_paths_with_another_mark(tmp_path, mark):
+    lines = [path.replace(" > ", mark) for path in PATHS]
+    assert Taxonomy.read({"title": lines}).paths == PATHS
+    tree = read(tmp_path, "a.txt", "\n".join(lines) + ": raw/roasted")
+    assert (tree.paths, tree.synonyms[-1]) == (PATHS, ("raw/roasted",))
+
+
+@pytest.mark.parametrize(
+    "titles", [("AI/ML", "Film/TV"), ("C", "C/C++"), ("TV/Film", "TV/News", "Art", "Law", "Tax")]
+)
+def test_a_slash_in_some_titles_makes_no_path(titles):
+    assert Taxonomy.read(titles).paths == titles
+
+
+@pytest.mark.parametrize("titles", [("TV/Film", "TV/News"), ("a -> b", "a -> c"), ("|-- a", "a::b")])
+def test_flat_titles_that_look_like_paths_read_back_from_an_outline(titles):
+    flat = Taxonomy.read({"title": titles, "parent": [None, None]})
+    assert Taxonomy.read(str(flat)).titles == titles
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.txt", "Fruit\n|-- Apples\n`-- Pears\nNuts\n`-- Almonds"),
+        ("a.txt", "/Fruit\n/Fruit/Apples\n/Fruit/Pears\n/Nuts/Almonds"),
+        ("a.csv", "id,title\n1,Fruit\n1.1,Apples\n1.2,Pears\n2,Nuts\n2.1,Almonds"),
+        ("a.csv", "code,title\nA,Fruit\nA01,Apples\nA02,Pears\nB,Nuts\nB01,Almonds"),
+    ],
+)
+def test_levels_in_a_drawing_or_in_the_ids(tmp_path, name, content):
+    assert read(tmp_path, name, content).paths == PATHS
+
+
+def test_a_vast_file_is_refused_before_its_end(tmp_path, monkeypatch):
+    monkeypatch.setattr("taxotopic.taxonomies.building.MOST_TOPICS", 5)
+    concepts = "".join(f'<{number}> skos:prefLabel "t{number}" .\n' for number in range(9))
+    with pytest.raises(InputError, match="more than 5 topics"):
+        read(tmp_path, "a.ttl", f"@prefix skos: <http://www.w3.org/2004/02/skos/core#> .\n{concepts} broken")

@@ -1,20 +1,21 @@
 """The tree of topics."""
 
+import json
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
+from difflib import get_close_matches
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
+
+import polars as pl
 
 from taxotopic.errors import InputError
 from taxotopic.taxonomies.building import Entry, build
 from taxotopic.taxonomies.descriptions import Fields, split_descriptions, written_descriptions
 from taxotopic.taxonomies.names import STEP, name_key
-from taxotopic.taxonomies.readers.outline import outline_line
+from taxotopic.taxonomies.readers.outline import write_outline
 from taxotopic.taxonomies.readers.reading import open_entries, saved_taxonomy
-
-if TYPE_CHECKING:
-    import polars as pl
 
 
 @dataclass(frozen=True, repr=False)
@@ -107,17 +108,13 @@ class Taxonomy:
         if found:
             choices = ", ".join(map(self._describe, found[:5]))
             raise InputError(f"{name!r} names {len(found)} topics: {choices}. Give the path or the id.")
-        from difflib import get_close_matches
-
         known = {key: topics[0] for lookup in self._lookups[1:] for key, topics in lookup.items()}
         close = dict.fromkeys(known[key] for key in get_close_matches(name_key(name)[:200], known))
         hint = f"Did you mean {' or '.join(map(self._describe, close))}?" if close else ""
         raise InputError(f"The taxonomy has no topic {name!r}. {hint or 'Give an id, a path or a title.'}")
 
-    def to_frame(self) -> "pl.DataFrame":
+    def to_frame(self) -> pl.DataFrame:
         """A table that reads back as the same taxonomy. Notations and labels get columns if there are any."""
-        import polars as pl
-
         columns: dict[str, Any] = {
             "id": self.ids,
             "parent": [self.ids[parent] if parent >= 0 else None for parent in self.parents],
@@ -132,17 +129,7 @@ class Taxonomy:
 
     def to_json(self) -> dict[str, list[Any]]:
         """The taxonomy as a model saves it, from format 2 on."""
-        return {
-            "ids": list(self.ids),
-            "titles": list(self.titles),
-            "descriptions": list(self.descriptions),
-            "parents": list(self.parents),
-            "synonyms": list(map(list, self.synonyms)),
-            "definitions": list(self.definitions),
-            "exclusions": list(map(list, self.exclusions)),
-            "labels": list(map(dict, self.labels)),
-            "notations": list(self.notations),
-        }
+        return json.loads(json.dumps({each.name: getattr(self, each.name) for each in fields(self)}))
 
     @classmethod
     def from_json(cls, data: Mapping[str, list[Any]]) -> Self:
@@ -164,22 +151,19 @@ class Taxonomy:
     @classmethod
     def from_format_1(cls, data: Mapping[str, list[Any]]) -> Self:
         """Format 1 held only descriptions. They stay as saved, since they order its arrays."""
-        fields = split_descriptions(data["descriptions"])
-        return cls(
-            ids=tuple(data["ids"]),
-            titles=tuple(data["titles"]),
-            descriptions=tuple(data["descriptions"]),
-            parents=tuple(data["parents"]),
-            synonyms=tuple(each.synonyms for each in fields),
-            definitions=tuple(each.definition for each in fields),
-            exclusions=tuple(each.exclusions for each in fields),
-            labels=tuple({} for _ in fields),
-            notations=("",) * len(fields),
-        )
+        split, count = split_descriptions(data["descriptions"]), len(data["ids"])
+        added: dict[str, list[Any]] = {
+            "synonyms": [each.synonyms for each in split],
+            "definitions": [each.definition for each in split],
+            "exclusions": [each.exclusions for each in split],
+            "labels": [{}] * count,
+            "notations": [""] * count,
+        }
+        return cls.from_json({**data, **added})
 
     def __str__(self) -> str:
         """The outline, which reads back as the same tree."""
-        return "\n".join(map(outline_line, self.depths, self.titles, self._written_descriptions()))
+        return write_outline(self.depths, self.titles, self._written_descriptions())
 
     def __repr__(self) -> str:
         return f"<Taxonomy: {self.summary()}>"
@@ -189,8 +173,8 @@ class Taxonomy:
         return f"{len(self):,} topics, {self.parents.count(-1):,} at the top level, depth {depth}"
 
     def _written_descriptions(self) -> list[str]:
-        fields = list(map(Fields, self.synonyms, self.definitions, self.exclusions))
-        return written_descriptions(self.descriptions, fields)
+        stated = list(map(Fields, self.synonyms, self.definitions, self.exclusions))
+        return written_descriptions(self.descriptions, stated)
 
     def _describe(self, topic: int) -> str:
         path, topic_id = self.paths[topic], self.ids[topic]

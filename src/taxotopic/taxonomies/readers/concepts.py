@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 from taxotopic.errors import log
-from taxotopic.taxonomies.building import Entry
+from taxotopic.taxonomies.building import Entry, check_size
 from taxotopic.taxonomies.descriptions import Fields
 from taxotopic.taxonomies.readers.languages import best_tag, is_in, warn_of_others
 
@@ -18,6 +18,11 @@ class Concept:
     parents: list[str] = field(default_factory=list)
     notation: str = ""
     retired: bool = False
+
+
+def check_labelled(count: int) -> None:
+    """Refuse a vast file early. A tenth of the things with labels may be schemes and collections."""
+    check_size(count * 9 // 10)
 
 
 def concept_entries(concepts: Mapping[str, Concept], language: str | None) -> Iterator[Entry]:
@@ -36,16 +41,13 @@ def concept_entries(concepts: Mapping[str, Concept], language: str | None) -> It
         chosen.append(tag)
         shared += [concept.titles[tag]] * (len(live) > 1)
         # Words in another language than the title's would only mislead.
-        fitting = [
-            other for other in concept.definitions if not other or is_in(other, tag or language or "en")
-        ]
-        definition = concept.definitions[best_tag(fitting, tag)] if fitting else ""
-        synonyms = [
-            word
-            for other, words in concept.synonyms.items()
-            if not other or is_in(other, tag or language or "en")
-            for word in words
-        ]
+        own = tag or language or "en"
+        fitting = {
+            other for other in (*concept.definitions, *concept.synonyms) if not other or is_in(other, own)
+        }
+        defined = concept.definitions.keys() & fitting
+        definition = concept.definitions[best_tag(defined, tag)] if defined else ""
+        synonyms = [word for other, words in concept.synonyms.items() if other in fitting for word in words]
         yield Entry(
             key,
             parent,

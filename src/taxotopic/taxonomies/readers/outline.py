@@ -1,8 +1,9 @@
 """Outlines and lists of paths: one topic a line, with extra words after a colon."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -11,15 +12,17 @@ from taxotopic.io.files import quoted
 from taxotopic.taxonomies.building import MOST_LEVELS, MOST_TOPICS, Entry, Paths, check_size, check_title
 from taxotopic.taxonomies.readers.headerless import URI
 from taxotopic.taxonomies.readers.markers import BULLET, NUMBER, nest_by_markers, split_markers
+from taxotopic.taxonomies.readers.separators import path_mark, with_plain_paths
 
 # A backslash makes the next mark plain. The colons of "10:30" and "http://" are plain as they are.
 _COLON = re.compile(r"\\[\\:：]|(?<=\d):(?=\d)|://|([:：])")
 _ARROW = re.compile(r"\\[\\>]|(>)")
-_ESCAPED = re.compile(r"\\([\\:：>#*+•◦▪·–—│├└─.)-])")
+_ESCAPED = re.compile(r"\\([\\:：>#*+•◦▪·–—│├└─.)|/→›»`-])")
 _COMMENT = re.compile(r"#+(\s|$)")
 _WITH_ID = re.compile(r"([^\s>]+|<\S+>)(?:\s*:\s|\s+[-=|]\s|\s*\t)\s*(\S.*)")
 _NUMBERED = re.compile(r"\d+ - ")
-_BRANCHES = str.maketrans("│├└─", "    ")  # A drawn tree's lines are its indents.
+# A drawn tree's lines are its indents, whether of box characters or of ASCII.
+_INDENT = re.compile(r"(?:[\s│├└─]|[|`+]--+(?= )|\|(?=\s\s))*+")
 
 
 class _Line(NamedTuple):
@@ -35,6 +38,7 @@ def read_outline(written: Iterable[str], *, markdown: bool = False) -> Iterable[
     lines = [line._replace(text=text) for line, text in zip(lines, texts, strict=True)]
     if len({line.indent for line in lines}) == 1:
         ids, texts = _split_ids(texts)
+        texts = with_plain_paths(texts)
         if any(ids) or any(map(_is_path, texts)):
             return _read_paths(lines, ids, texts)
     indented = _parents(lines)
@@ -48,9 +52,16 @@ def read_outline(written: Iterable[str], *, markdown: bool = False) -> Iterable[
     ]
 
 
-def outline_line(depth: int, title: str, description: str) -> str:
-    title = re.sub(r"[\\:：>]", r"\\\g<0>", title)
-    if BULLET.match(title) or _COMMENT.match(title) or title[0] in "│├└─":
+def write_outline(depths: Sequence[int], titles: Sequence[str], descriptions: Sequence[str]) -> str:
+    lines = list(map(partial(_outline_line, ""), depths, titles, descriptions))
+    if max(depths, default=1) == 1 and path_mark(lines):  # "TV/Film" and "TV/News" would read back as paths.
+        lines = list(map(partial(_outline_line, "|/→›»"), depths, titles, descriptions))
+    return "\n".join(lines)
+
+
+def _outline_line(more_marks: str, depth: int, title: str, description: str) -> str:
+    title = re.sub(rf"[\\:：>{more_marks}]", r"\\\g<0>", title)
+    if BULLET.match(title) or _COMMENT.match(title) or _INDENT.sub("", title, count=1) != title:
         title = "\\" + title
     elif NUMBER.match(title):
         title = re.sub(r"[.)]", r"\\\g<0>", title, count=1)
@@ -77,8 +88,8 @@ def _lines(written: Iterable[str], markdown: bool) -> Iterator[_Line]:
         line = line.lstrip("\ufeff").rstrip("\x1a").rstrip()
         # A huge line would be slow to take apart, and no path is this long.
         check_title(len(line.partition(":")[0].partition("：")[0]) // (2 * MOST_LEVELS), f"line {number}")
-        text = line[len(line) - len(line.translate(_BRANCHES).lstrip()) :]
-        indent = line[: len(line) - len(text)].translate(_BRANCHES).replace("\u3000", "  ").replace("\f", "")
+        text = _INDENT.sub("", line, count=1)
+        indent = re.sub(r"\S", " ", line[: len(line) - len(text)]).replace("\u3000", "  ").replace("\f", "")
         if not text.strip(",;") or text.startswith("```") or (len(text) > 2 and not text.strip("-=_*")):
             continue
         if not _COMMENT.match(text):

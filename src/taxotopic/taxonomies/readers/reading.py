@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -13,13 +13,13 @@ import polars as pl
 from taxotopic._runtime.storage import model_folder, read_manifest
 from taxotopic.errors import InputError, log
 from taxotopic.io.columns import Columns, Header, MissingColumnError, Places
-from taxotopic.io.files import File, find_file, naming, quoted
+from taxotopic.io.files import File, naming, opened, quoted
 from taxotopic.io.paths import expanded, is_folder
 from taxotopic.io.records import parse_json
 from taxotopic.io.small import cleaned, read_whole
 from taxotopic.io.sources import format_of, is_table, read_memory
-from taxotopic.taxonomies.building import MOST_FILE_BYTES, MOST_LINES, MOST_TOPICS, Entry
-from taxotopic.taxonomies.readers.concepts import concept_entries
+from taxotopic.taxonomies.building import MOST_FILE_BYTES, MOST_LINES, MOST_TOPICS, Entry, check_size
+from taxotopic.taxonomies.readers.concepts import check_labelled, concept_entries
 from taxotopic.taxonomies.readers.headerless import ids_and_titles, only_column
 from taxotopic.taxonomies.readers.headers import ABOUT, COLUMNS, TITLES
 from taxotopic.taxonomies.readers.iptc import read_iptc_json, read_newsml
@@ -33,6 +33,8 @@ from taxotopic.taxonomies.readers.nested import (
 )
 from taxotopic.taxonomies.readers.outline import read_outline
 from taxotopic.taxonomies.readers.tabular import read_rows
+
+_MOST_OBJECTS_A_TOPIC = 50  # In JSON-LD, each label is an object.
 
 
 def saved_taxonomy(source: Any) -> dict[str, list[Any]] | None:
@@ -51,10 +53,8 @@ def open_entries(source: Any, language: str | None, encoding: str | None) -> Ite
         with naming("The taxonomy"):
             yield _from_memory(source, language)
         return
-    with ExitStack() as stack:
-        file = find_file(source, encoding, stack)
-        with naming(file.name):
-            yield _from_file(file, language)
+    with opened(source, encoding) as file:
+        yield _from_file(file, language)
 
 
 def _from_memory(source: Any, language: str | None) -> Iterable[Entry]:
@@ -114,9 +114,9 @@ def _is_flat_table(content: Mapping[Any, Any] | list[Any]) -> bool:
 
 
 def _from_file(file: File, language: str | None) -> Iterable[Entry]:
-    kind = format_of(file)
+    kind, read = format_of(file), partial(read_whole, file, most_rows=MOST_TOPICS)
     if kind in ("parquet", "workbook") or file.suffix in (".jsonl", ".ndjson"):
-        return _from_table(partial(read_whole, file), language)
+        return _from_table(read, language)
     if file.suffix in (".xml", ".rdf", ".owl", ".skos") or re.match(rb"\W*<(\?xml|rdf:)", file.start()):
         return _from_xml(file, language)
     text = file.text(MOST_FILE_BYTES)
@@ -124,15 +124,16 @@ def _from_file(file: File, language: str | None) -> Iterable[Entry]:
         r"^(@prefix|PREFIX) +\S*: *<", text[:5000], re.MULTILINE
     ):
         return _from_skos(text, "turtle", language)
-    if file.suffix in (".yaml", ".yml"):
-        return _from_memory(parse_yaml(text), language)
-    if kind == "json" or file.suffix == ".jsonld":
+    is_yaml = file.suffix in (".yaml", ".yml")
+    if (kind == "json" and not is_yaml) or file.suffix == ".jsonld":
         return _from_json(text, language)
     if max(text.count("\n"), text.count("\r")) > MOST_LINES:
         raise InputError(
             f"it has more than {MOST_LINES:,} lines, and the limit is {MOST_TOPICS:,} topics. "
             "Check that this is the taxonomy and not the documents."
         )
+    if is_yaml:
+        return _from_memory(parse_yaml(text), language)
     lines = file.lines(MOST_FILE_BYTES)
     if (frame := ids_and_titles(lines, numbers=kind == "delimited")) is not None:
         log.info("%s has no header, so its columns are read as ids and titles.", file.name)
@@ -142,7 +143,7 @@ def _from_file(file: File, language: str | None) -> Iterable[Entry]:
         if titles and COLUMNS.pick(titles[:1]) and any(re.match(r" {2,}\S", title) for title in titles):
             return read_outline(["", *titles[1:]])
         try:
-            return _from_table(partial(read_whole, file), language)
+            return _from_table(read, language)
         except MissingColumnError:
             if titles is None:
                 raise
@@ -150,17 +151,19 @@ def _from_file(file: File, language: str | None) -> Iterable[Entry]:
             return read_outline(titles)
     first = next(filter(str.strip, lines), "")[:10_000]
     if any(len(COLUMNS.pick(first.replace('"', "").split(mark))) > 1 for mark in "\t,;"):
-        return _from_table(partial(read_whole, file), language)
+        return _from_table(read, language)
     return read_outline(lines, markdown=file.suffix in (".md", ".markdown"))
 
 
 def _from_json(text: str, language: str | None) -> Iterable[Entry]:
+    check_size(text.count("{") // _MOST_OBJECTS_A_TOPIC)  # So many would not fit in memory.
     content = parse_json(text)
     if isinstance(content, dict) and "conceptSet" in content:
         return concept_entries(read_iptc_json(content), language)
     first = content[0] if isinstance(content, list) and content else content
     if isinstance(first, dict) and first.keys() & {"@context", "@graph", "@id"}:
         return _from_skos(content, "json-ld", language)
+    del content, first  # Or a large file would be in memory twice.
     return _from_memory(parse_json(text, object_pairs_hook=unique_keys, parse_float=str), language)
 
 
@@ -180,6 +183,7 @@ def _from_xml(file: File, language: str | None) -> Iterable[Entry]:
             "this XML is neither SKOS nor NewsML-G2. Other formats that work are an outline, CSV, xlsx, "
             "YAML, JSON and Turtle."
         )
+    check_labelled(len(root.findall(".//*[{*}prefLabel]")))
     try:
         return _from_skos(ElementTree.tostring(root, "unicode"), "xml", language)
     except RecursionError:

@@ -10,7 +10,7 @@ from rdflib import Graph, Literal
 from rdflib.plugins.stores.memory import Memory
 
 from taxotopic.errors import InputError
-from taxotopic.taxonomies.readers.concepts import Concept
+from taxotopic.taxonomies.readers.concepts import Concept, check_labelled
 
 _SKOS = "http://www.w3.org/2004/02/skos/core#"
 # Relative URIs are resolved against this and then cut back, or they would turn into local paths.
@@ -34,10 +34,15 @@ class _Statements(Memory):
     def __init__(self) -> None:
         super().__init__()
         self.found: list[tuple[str, str, Any]] = []
+        self._labelled: set[str] = set()
 
     def add(self, triple: Any, context: Any, quoted: bool = False) -> None:
         subject, predicate, value = triple
-        self.found.append((_local(subject), predicate.rpartition("#")[2].rpartition("/")[2], value))
+        name = predicate.rpartition("#")[2].rpartition("/")[2]
+        self.found.append((_local(subject), name, value))
+        if name == "prefLabel":
+            self._labelled.add(subject)
+            check_labelled(len(self._labelled))
 
 
 def read_skos(content: Any, syntax: str) -> dict[str, Concept]:
@@ -102,6 +107,8 @@ def _parse(text: str, syntax: str) -> list[tuple[str, str, Any]]:
     try:
         with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
             Graph(store, bind_namespaces="none").parse(data=text, format=syntax, publicID=_BASE)
+    except InputError:
+        raise
     except Exception as error:  # rdflib's parsers share no class of error.
         cause = re.sub(r" of <.*?>| at \^ in:.*", "", " ".join(str(error).split()))[:200]
         raise InputError(

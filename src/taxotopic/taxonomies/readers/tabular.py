@@ -16,6 +16,7 @@ from taxotopic.taxonomies.readers.codes import parents_by_code
 from taxotopic.taxonomies.readers.headers import ABOUT
 from taxotopic.taxonomies.readers.languages import best_tag, is_in, warn_of_others
 from taxotopic.taxonomies.readers.markers import BULLET, nest_by_markers, split_markers
+from taxotopic.taxonomies.readers.separators import with_plain_paths
 
 _NOTHING = ("0", "-1", "-", "null", "none", "nan", "na", "n/a", "\\n", "root", "false", "no")
 
@@ -43,6 +44,10 @@ def read_rows(frame: pl.DataFrame, language: str | None) -> Iterable[Entry]:
         return _by_parent(rows, levels)
     if levels:
         return _by_levels(rows, levels)
+    if "path" in frame or not any(name.startswith("group ") for name in frame.columns):
+        column = "path" if "path" in frame else "title"
+        for row, path in zip(rows, with_plain_paths([row[column] for row in rows]), strict=True):
+            row[column] = path
     if "path" in frame or any(STEP in row["title"] for row in rows):
         return _by_paths(rows)
     for group in ("group before", "group after"):
@@ -138,13 +143,13 @@ def _by_parent(rows: list[Row], levels: list[str]) -> Iterator[Entry]:
 
 
 def _by_marks(rows: list[Row]) -> list[Entry]:
-    """With no column for the tree, bullets before some titles may show one, or else the notations."""
+    """With no column for the tree, bullets before some titles may show one, or else the codes."""
     parents: list[int | None] = [None] * len(rows)
     if any(BULLET.match(row["title"]) for row in rows):
         markers, titles = split_markers([row["title"] for row in rows])
         parents = nest_by_markers(parents, markers)
         rows = [row | {"title": title} for row, title in zip(rows, titles, strict=True)]
-    elif coded := parents_by_code([row.get("notation", "") for row in rows]):
+    elif coded := parents_by_code(_codes(rows)):
         log.info(
             "Each topic goes under the one whose code starts its own. An empty parent column stops that."
         )
@@ -153,6 +158,13 @@ def _by_marks(rows: list[Row]) -> list[Entry]:
         _entry(position, parent, row)
         for position, (parent, row) in enumerate(zip(parents, rows, strict=True))
     ]
+
+
+def _codes(rows: list[Row]) -> list[str]:
+    """The notations, or else ids such as 1.2 and A01. Plain numbers and words extend each other by chance."""
+    notations, ids = ([row.get(column, "") for row in rows] for column in ("notation", "id"))
+    are_codes = any(re.search(r"\d\.\d|(?<!\d)0\d", each) for each in ids)
+    return ids if are_codes and not any(notations) else notations
 
 
 def _entry(position: int, parent: Hashable | None, row: Row) -> Entry:
