@@ -120,3 +120,8 @@ def test_a_topic_with_no_label_yet_is_still_a_class(texts):
     classifier = tt.TaxonomyClassifier(NESTED).fit(texts, labels)
     assert classifier.classes_.tolist() == ["Ballet", "Flood", "Opera", "Tennis"]
     assert (classifier.predict(texts) == LABELS).mean() > 0.9
+
+
+def test_labels_may_be_a_table_of_one_column(texts):
+    column = pd.DataFrame({"y": LABELS})
+    assert tt.TaxonomyClassifier(TITLES).fit(texts, column).score(texts, column.to_numpy()) == 1

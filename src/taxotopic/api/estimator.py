@@ -8,7 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array, hstack, vstack
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.metrics import accuracy_score
-from sklearn.utils.validation import check_is_fitted
+from sklearn.utils.validation import check_is_fitted, column_or_1d
 
 from taxotopic._linalg.sparse import members_of
 from taxotopic.api.corpora import stream
@@ -63,7 +63,7 @@ class TaxonomyClassifier(ClassifierMixin, BaseEstimator):
         if self.taxonomy is None:
             raise InputError("TaxonomyClassifier needs a taxonomy: a file, a Taxonomy or a list of titles.")
         X = list(X) if isinstance(X, Iterator) else X  # With labels, it is read twice.
-        texts, values = ([], []) if y is None else (self._texts(X), list(y))
+        texts, values = ([], []) if y is None else (self._texts(X), _values(y))
         if len(texts) != len(values):
             raise InputError(f"X has {len(texts):,} texts but y has {len(values):,} labels. Give one each.")
         options = {
@@ -115,10 +115,8 @@ class TaxonomyClassifier(ClassifierMixin, BaseEstimator):
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Accuracy. As in `fit`, a label may be an id, a path or a title."""
         check_is_fitted(self)
-        taxonomy, known = (
-            self.model_.taxonomy,
-            dict(zip(map(_label, self.classes_), self._topics, strict=True)),
-        )
+        taxonomy = self.model_.taxonomy
+        known = dict(zip(map(_label, self.classes_), self._topics, strict=True))
 
         def topic_of(value: Any) -> int:
             if (label := _label(value)) in known:
@@ -127,7 +125,7 @@ class TaxonomyClassifier(ClassifierMixin, BaseEstimator):
                 return NONE
             return label_of(label, taxonomy).topic if is_known(label, taxonomy) else len(taxonomy)
 
-        sides = ([topic_of(value) for value in side] for side in (y, self.predict(X)))
+        sides = ([topic_of(value) for value in side] for side in (_values(y), self.predict(X)))
         return accuracy_score(*sides, sample_weight=sample_weight)
 
     def __sklearn_tags__(self) -> Any:
@@ -156,6 +154,11 @@ def _one_for_each(X: Any, results: np.ndarray) -> np.ndarray:
     if hasattr(X, "shape") and X.shape[0] != len(results):
         raise InputError("X has rows with neither an id nor a text. Drop them, or give only the texts.")
     return results
+
+
+def _values(y: Any) -> list[Any]:
+    """Labels in a list, or in an array or a table of one column."""
+    return list(column_or_1d(np.asarray(y, object)) if len(getattr(y, "shape", ())) > 1 else y)
 
 
 def _label(value: Any) -> str:
