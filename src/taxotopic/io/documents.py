@@ -245,6 +245,9 @@ def _text_columns(frame: pl.DataFrame) -> list[pl.Series]:
 def joined_text(frame: pl.DataFrame, first_row: int) -> pl.Series:
     """The columns of text as one."""
     parts = list(map(as_text, _text_columns(frame)))
+    # Polars copies a lone value at every step, so a vast one would use up the memory before the check below.
+    if len(frame) == 1 and any(part.estimated_size() > LIMITS.document_bytes for part in parts):
+        raise too_long(f"row {first_row:,}")
     text = parts[0].fill_null("")
     if parts[1:]:
         filled = (pl.when(pl.col(part.name) != "").then(part.name) for part in parts)
