@@ -130,10 +130,3 @@ def test_with_several_tags_an_example_gets_all_its_topics_and_exclusions_leave_t
     found = fitted.corrections.applied(given, batch, read, fitted.tree, False, multi=True)
     assert found.topics.tolist() == [[number("Floods"), number("Tennis")], [number("Airlines"), -1]]
     assert found.chances.tolist() == [[1, 1], [0.8, 0]]
-
-
-def test_ids_that_a_spreadsheet_has_changed_do_not_move_labels(fit, news, caplog):
-    docs = news.with_columns(id=pl.Series(["007", "7", *news["id"][2:]]))
-    sheet = {"id": ["7", "7"], "text": docs["text"][:2], "topic": ["Tennis", "Airlines"]}
-    assert fit(docs, examples=sheet).classify(docs[:2])["title"].to_list() == ["Tennis", "Airlines"]
-    assert "such as row 1, the id is that of one document and the text that of another" in caplog.text

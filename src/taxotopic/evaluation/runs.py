@@ -2,7 +2,6 @@
 
 import os
 from collections import defaultdict
-from contextlib import ExitStack
 from typing import Any
 
 import polars as pl
@@ -10,7 +9,7 @@ import polars as pl
 from taxotopic.errors import InputError
 from taxotopic.evaluation.inputs import check_filled, name_of, numbers, spelled
 from taxotopic.io.columns import Columns, MissingColumnError
-from taxotopic.io.files import find_file, naming, quoted
+from taxotopic.io.files import naming, opened, quoted
 from taxotopic.io.small import read_columns, read_whole
 from taxotopic.io.sources import format_of
 
@@ -48,22 +47,20 @@ def read_qrels(source: Any, encoding: str | None = None) -> dict[str, dict[str, 
 def _rows(source: Any, columns: Columns, fields: list[str], encoding: str | None) -> pl.DataFrame:
     if not isinstance(source, str | os.PathLike):
         return read_columns(source, columns)
-    with ExitStack() as stack:
-        file = find_file(source, encoding, stack)
-        with naming(file.name):
-            try:
-                return read_whole(file, columns)
-            except MissingColumnError:
-                if format_of(file) != "text" and file.suffix != ".tsv":
-                    raise
-            cells = pl.Series(file.lines(), dtype=pl.String).str.extract_all(r"\S+")
-            if (odd := (~cells.list.len().is_in([0, len(fields)])).arg_true()).len():
-                raise InputError(
-                    f"line {odd[0] + 1:,} is {quoted(' '.join(cells[odd[0]]))}, but TREC's format is "
-                    f"{' '.join(fields)!r}. Mend it, or give a table with the columns query and id."
-                )
-            cells = cells.filter(cells.list.len() > 0)
-            return pl.DataFrame({name: cells.list.get(place) for place, name in enumerate(fields)})
+    with opened(source, encoding) as file:
+        try:
+            return read_whole(file, columns)
+        except MissingColumnError:
+            if format_of(file) != "text" and file.suffix != ".tsv":
+                raise
+        cells = pl.Series(file.lines(), dtype=pl.String).str.extract_all(r"\S+")
+        if (odd := (~cells.list.len().is_in([0, len(fields)])).arg_true()).len():
+            raise InputError(
+                f"line {odd[0] + 1:,} is {quoted(' '.join(cells[odd[0]]))}, but TREC's format is "
+                f"{' '.join(fields)!r}. Mend it, or give a table with the columns query and id."
+            )
+        cells = cells.filter(cells.list.len() > 0)
+        return pl.DataFrame({name: cells.list.get(place) for place, name in enumerate(fields)})
 
 
 def _by_query(rows: pl.DataFrame, values: pl.Series) -> dict[str, dict[str, Any]]:

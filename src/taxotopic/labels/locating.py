@@ -18,7 +18,6 @@ from taxotopic.labels.reading import Labels
 
 _IDS_COMPARED = 200_000  # For a hint. More would keep the user waiting for an error.
 _OPENING = 200  # A sheet may hold only the start of a text.
-_COMPARED = 10_000  # Characters. The sheet of `review` cuts a text somewhat later.
 
 
 def text_key(text: str) -> int:
@@ -30,7 +29,7 @@ def text_key(text: str) -> int:
 def by_id(labels: Labels, shards: Iterable[Shard]) -> Labels:
     """Rows whose id is among the documents get that one's position as `document`, and its text.
 
-    The others must have a text of their own. `shards` may be read three times.
+    The others must have a text of their own. `shards` may be read twice.
     """
     given = labels.rows["id"].drop_nulls().unique().to_list()
     wanted = pl.Series([*given, *map(plain_number, given)], dtype=pl.String).implode()
@@ -38,44 +37,23 @@ def by_id(labels: Labels, shards: Iterable[Shard]) -> Labels:
     for first, shard in _numbered(shards if given else ()):
         ids = shard.rows["id"]
         found |= {ids[row]: (first + row, shard.texts[row]) for row in ids.is_in(wanted).arg_true()}
-    matches, differing = [], {}
+    documents, texts, differing = [], [], {}
     for row, name, own in labels.rows.select("row", "id", "text").iter_rows():
         document, text = (name and (found.get(name) or found.get(plain_number(name)))) or (None, own)
         if text is None:
             raise InputError(f"{labels.place}, row {row:,}: {_unknown(name, shards)}")
         if own and own != text and _words(own[:_OPENING])[: _OPENING // 2] not in _words(text):
-            differing[row] = own
-        matches.append((document, text))
-    moved = _by_text(differing, shards, labels.place) if differing else {}
-    matches = [moved.get(row, match) for row, match in zip(labels.rows["row"], matches, strict=True)]
-    columns = pl.DataFrame(matches, {"document": pl.Int64, "text": pl.String}, orient="row")
+            differing[row] = name
+        documents.append(document)
+        texts.append(text)
+    if differing:
+        row, name = next(iter(differing.items()))
+        log.warning(
+            f"{labels.place}: in {len(differing):,} rows, such as row {row:,}, the text is not that of the "
+            f"document with the id ({quoted(name)}). The id counts. To go by the texts, remove the ids."
+        )
+    columns = pl.Series("document", documents, pl.Int64), pl.Series("text", texts, pl.String)
     return replace(labels, rows=labels.rows.with_columns(columns))
-
-
-def _by_text(texts: dict[int, str], shards: Iterable[Shard], place: str) -> dict[int, tuple[int, str]]:
-    """Of the rows whose id and text disagree, those whose text is another document's, with that document.
-
-    There the id is at fault: a spreadsheet turns 007 into 7, and row numbers shift.
-    """
-    keys = {row: text_key(text[:_COMPARED]) for row, text in texts.items()}
-    wanted = set(keys.values())
-    found: dict[int, tuple[int, str]] = {}
-    for first, shard in _numbered(shards):
-        for row in range(len(shard)):
-            if (key := text_key(shard.texts[row][:_COMPARED])) in wanted:
-                found.setdefault(key, (first + row, shard.texts[row]))
-    moved = {row: found[key] for row, key in keys.items() if key in found}
-    if moved:
-        log.warning(
-            f"{place}: in {len(moved):,} rows, such as row {min(moved):,}, the id is that of one document "
-            "and the text that of another, as when a spreadsheet has changed the ids. The text counts."
-        )
-    if others := keys.keys() - moved.keys():
-        log.warning(
-            f"{place}: in {len(others):,} rows, such as row {min(others):,}, the text is not that of the "
-            "document with the id. The id counts. To go by the texts, remove the ids."
-        )
-    return moved
 
 
 def located(labels: Labels, shards: Iterable[Shard]) -> Labels:
