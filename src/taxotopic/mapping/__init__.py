@@ -1,0 +1,1 @@
+"""Finding the counterparts of one taxonomy's topics in another."""
