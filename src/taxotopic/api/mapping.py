@@ -1,6 +1,7 @@
 """`map`: each topic's counterparts in another taxonomy."""
 
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Unpack
 
@@ -87,7 +88,7 @@ def map(
         if is_one and usage:
             rows = merging_rows(trees[0], names[0], likeness, usage, top, workers)
         else:
-            rows = matching_rows(trees, names, likeness, usage, top, workers)
+            rows = matching_rows(trees, names, replace(likeness, usage=usage), top, workers)
     table = table_of(rows, *trees)
     _summarise(table, is_merging=is_one and docs is not None)
     if skos_file is None:
@@ -131,11 +132,11 @@ def _summarise(table: pl.DataFrame, is_merging: bool) -> None:
     if is_merging:
         log.info(f"{len(best) - unmatched:,} of {len(best):,} topics could be merged with another.")
         return
-    counts = Counter(best["relation"])
+    counts, doubtful = Counter(best["relation"]), (best["score"] < _DOUBTFUL).sum()
     kinds = ", ".join(f"{counts[kind]:,} {kind}" for kind in ("exact", "close", "broader", "narrower"))
     log.info(
-        f"Mapped {len(best):,} topics: {kinds}, {unmatched:,} with no match. "
-        f"{(best['score'] < _DOUBTFUL).sum():,} score under {_DOUBTFUL} and are worth checking."
+        f"Mapped {len(best):,} topics: {kinds}, {unmatched:,} with no match."
+        + (f" Check first the {doubtful:,} with a score under {_DOUBTFUL}." if doubtful else "")
     )
     if unmatched > 0.8 * len(best):
         log.warning("Few topics have a match. Check that the taxonomies share a subject and a language.")

@@ -28,5 +28,5 @@ def map(
     threads: options.Threads = None,
     quiet: options.Quiet = False,
 ) -> None:
-    """Find each topic's counterpart in another taxonomy. One taxonomy twice with DOCS gives topics to merge."""
+    """Find each topic's counterpart in another taxonomy. Or, with one twice and DOCS, topics to merge."""
     taxotopic.map(**{**locals(), "docs": docs or None, "output": output or "-"})

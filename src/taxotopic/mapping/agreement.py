@@ -14,7 +14,7 @@ from taxotopic.mapping import settings
 from taxotopic.mapping.candidates import Candidates, levels_of
 from taxotopic.tagging.tree import Tree
 
-_ROUNDS = 4
+_ROUNDS = 6
 _PRIOR_TOPICS = 3  # The first guess of the rates counts as this many topics.
 _TINY = 1e-30
 
@@ -36,8 +36,9 @@ class Origin(IntEnum):
 
     INNER = 0
     LEAF = 1
-    NONE = 2
-    TOP = 3  # There is no parent.
+    SHARED = 2  # The parent has it only from its own parent.
+    NONE = 3
+    TOP = 4  # There is no parent.
 
 
 _NESTED = slice(Step.CHILD, Step.NOWHERE)
@@ -49,7 +50,6 @@ class Beliefs(NamedTuple):
     matches: np.ndarray
     shared: np.ndarray
     none: np.ndarray
-    agreement: float | None  # The share of subtopics whose match is at or below that of their parent.
 
 
 class _Steps(NamedTuple):
@@ -65,47 +65,57 @@ def weigh(source: Tree, target: Tree, candidates: Candidates) -> Beliefs:
     # Where each pair of states finds its step in an array that is shaped like `steps.sizes`.
     places = np.arange(0, steps.sizes.size, len(Step)).reshape(*steps.origins.shape, 1) + steps.shortest
     topics, _, columns = stays = np.nonzero(steps.shortest == Step.STAY)
-    rates, usual = _first_rates(), settings.USUAL
+    shared_odds = _shared_odds(candidates.likeness)[topics, columns]
+    rates, origins, own = _first_rates(), steps.origins, np.zeros_like(candidates.likeness)
     for _ in range(_ROUNDS):
-        chances = rates.astype(np.float32)[steps.origins] / steps.sizes
+        chances = rates.astype(np.float32)[origins] / steps.sizes
         reach = chances.copy()  # A topic may be reached by its shortest step, or any longer one.
         reach[..., _NESTED] = np.cumsum(chances[..., _NESTED][..., ::-1], axis=2)[..., ::-1]
-        own_odds, shared_odds = _odds(candidates, usual)
         pairs = reach.take(places)
-        staying = pairs[stays] * shared_odds[topics, columns]
-        pairs[..., :-1] *= own_odds[:, None, :]
-        pairs[stays] = staying
-        states = _propagate(source, pairs)
-        shared = np.zeros_like(own_odds)
-        shared[topics, columns] = pairs[stays]
+        staying = pairs[stays]
+        pairs[..., :-1] *= _own_odds(candidates, own)[:, None, :]
+        upward = pairs.copy()
+        pairs[stays], upward[stays] = staying * shared_odds, staying * shared_odds**settings.SHARED_ECHO
+        states = _propagate(source, pairs, upward)
 
+        shared = np.zeros_like(own)
+        shared[topics, columns] = pairs[stays]
+        own = states[:, :-1] - shared
         taken = np.bincount(places.ravel(), pairs.ravel(), reach.size).reshape(reach.shape) / (reach + _TINY)
         taken[..., _NESTED] = np.cumsum(taken[..., _NESTED], axis=2)
-        counts = np.array([(taken * chances)[steps.origins == origin].sum(axis=0) for origin in Origin])
-        rates = _learnt_rates(counts)
-        own = states[:, :-1] - shared
-        usual = max(settings.USUAL, float((own * candidates.likeness).sum() / (own.sum() + _PRIOR_TOPICS)))
-    matched = counts[: Origin.NONE, : Step.NOWHERE].sum(axis=0)
-    agreement = float(matched[: Step.RELATIVE].sum() / matched.sum()) if matched.sum() >= 1 else None
-    return Beliefs(states[:, :-1], shared, states[:, -1], agreement)
+        taken *= chances
+        rates = _learnt_rates(np.array([taken[origins == origin].sum(axis=0) for origin in Origin]))
+        is_shared = np.pad(shared > own, ((0, 1), (0, 1)))  # The padding is for no parent, and no match.
+        origins = np.where(is_shared[source.parents], Origin.SHARED, steps.origins)
+    return Beliefs(states[:, :-1], shared, states[:, -1])
 
 
-def _odds(candidates: Candidates, usual: float) -> tuple[np.ndarray, np.ndarray]:
-    """The formulas are in `settings`."""
-    likeness = candidates.likeness
+def _own_odds(candidates: Candidates, beliefs: np.ndarray) -> np.ndarray:
+    """See `settings`. The last round's `beliefs` show what this pair's counterparts are like."""
+    likeness, same_name = candidates.likeness, candidates.same_name
+    weights = beliefs / (beliefs.sum() + _PRIOR_TOPICS)
+    usual = max(float((weights * likeness).sum()), settings.USUAL)
+    named = max(float(weights[same_name].sum()), settings.NAMED)
     rivals = np.maximum(candidates.rivals, settings.LEAST_RIVAL)[candidates.topics]
-    bar = settings.BAR + settings.STRICTNESS * (usual - settings.USUAL)
-    own = settings.SLOPE * likeness - settings.RIVALRY * (rivals - likeness) - bar
+    odds = np.exp(
+        settings.SLOPE * (likeness - np.maximum(settings.FAINT - likeness, 0))
+        - settings.RIVALRY * (rivals - likeness)
+        - settings.STRICTNESS * (usual - settings.USUAL)
+    )
+    return odds * np.where(same_name, named / settings.NAMED, (1 - named) / (1 - settings.NAMED))
+
+
+def _shared_odds(likeness: np.ndarray) -> np.ndarray:
     behind = likeness.max(axis=1, keepdims=True) - likeness
-    shared = settings.SHARED_SLOPE * likeness - settings.SHARED_RIVALRY * behind - settings.SHARED_BAR
-    return np.exp(own), np.exp(shared)
+    return np.exp(settings.SHARED_SLOPE * likeness - settings.SHARED_RIVALRY * behind - settings.SHARED_BAR)
 
 
 def _first_rates() -> np.ndarray:
     rates = np.zeros((len(Origin), len(Step)))
     rates[Origin.INNER] = 0.2, 0.3, 0.15, 0.1, 0.1, 0.15, settings.LONE_ORPHANS
-    rates[Origin.LEAF] = 0.5, 0, 0, 0.2, 0.1, 0.2, settings.LONE_ORPHANS
-    rates[Origin.NONE] = rates[Origin.TOP] = 0, 0.45, 0.45, 0, 0, 0, 0.1
+    rates[Origin.LEAF] = rates[Origin.SHARED] = 0.5, 0, 0, 0.2, 0.1, 0.2, settings.LONE_ORPHANS
+    rates[Origin.NONE] = 0, 0.25, 0.25, 0, 0, 0, 0.5
+    rates[Origin.TOP] = 0, 0.45, 0.45, 0, 0, 0, 0.1
     return rates / rates.sum(axis=1, keepdims=True)
 
 
@@ -114,12 +124,12 @@ def _learnt_rates(counts: np.ndarray) -> np.ndarray:
     rates = counts / counts.sum(axis=1, keepdims=True)
     # Where topics seldom stray from a matched parent, they seldom find a match under an unmatched one.
     matched = counts[: Origin.NONE, : Step.NOWHERE]
-    escapes = min(settings.ESCAPE * matched[:, Step.BRANCH :].sum() / matched.sum(), 0.9)
-    unmatched_tops = min(rates[Origin.TOP, Step.NOWHERE], settings.MOST_UNMATCHED)
-    for origin, unmatched in ((Origin.NONE, 1 - escapes), (Origin.TOP, unmatched_tops)):
-        rates[origin] *= (1 - unmatched) / rates[origin, : Step.NOWHERE].sum()
-        rates[origin, Step.NOWHERE] = unmatched
-    return rates
+    escapes = min(settings.ESCAPE * matched[:, Step.BRANCH :].sum() / matched.sum(), settings.MOST_ESCAPES)
+    unmatched = np.full(len(Origin), settings.LONE_ORPHANS)
+    unmatched[Origin.NONE] = 1 - escapes
+    unmatched[Origin.TOP] = min(rates[Origin.TOP, Step.NOWHERE], settings.MOST_UNMATCHED)
+    moves = rates[:, : Step.NOWHERE]
+    return np.column_stack([moves * ((1 - unmatched) / moves.sum(axis=1))[:, None], unmatched])
 
 
 def _steps(source: Tree, target: Tree, candidates: np.ndarray) -> _Steps:
@@ -155,9 +165,9 @@ def _steps(source: Tree, target: Tree, candidates: np.ndarray) -> _Steps:
     return _Steps(np.where(is_top, Origin.TOP, kinds[starts]), sizes, shortest)
 
 
-def _propagate(source: Tree, pairs: np.ndarray) -> np.ndarray:
+def _propagate(source: Tree, pairs: np.ndarray, upward: np.ndarray) -> np.ndarray:
     """The probability of each topic's states. `pairs` comes with a weight for each state of the parent and
-    each of the topic, and is left with their joint probability.
+    each of the topic, and is left with their joint probability. The parent hears those in `upward`.
     """
     levels, shape = levels_of(source), (len(source) + 1, pairs.shape[2])  # The last row is the top's parent.
     children = np.bincount(source.parents + 1, minlength=len(source) + 1)[1:, None]
@@ -166,9 +176,10 @@ def _propagate(source: Tree, pairs: np.ndarray) -> np.ndarray:
     for level in reversed(levels):
         evidence = from_below[level] * trust[level]
         evidence = np.maximum(evidence - evidence.max(axis=1, keepdims=True), -40)
-        weights = pairs[level] * np.exp(evidence)[:, None, :]
-        totals = weights.sum(axis=2) + _TINY
-        pairs[level] = weights / totals[..., None]
+        odds = np.exp(evidence)
+        weights = pairs[level] * odds[:, None, :]
+        pairs[level] = weights / (weights.sum(axis=2, keepdims=True) + _TINY)
+        totals = np.einsum("tps,ts->tp", upward[level], odds) + _TINY
         np.add.at(from_below, source.parents[level], np.log(totals))
     states = np.zeros(shape, np.float32)
     states[-1, -1] = 1

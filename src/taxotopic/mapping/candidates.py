@@ -1,12 +1,13 @@
 """The few topics of the target that are worth weighing for each topic of the source."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
+from taxotopic._linalg.sparse import Csr, values_at
 from taxotopic._linalg.topk import best_in_grid
 from taxotopic._runtime.workers import Workers
+from taxotopic.mapping.likeness import Likeness
 from taxotopic.tagging.tree import Tree
 
 _CANDIDATES = 20
@@ -17,10 +18,11 @@ _PAIRS_A_BLOCK = 1 << 21
 
 
 class Candidates(NamedTuple):
-    """`topics` and `likeness` are source × some. `rivals` is each target topic's best likeness of all."""
+    """The first three are source × some. `rivals` is the best likeness of each topic of the target."""
 
     topics: np.ndarray
     likeness: np.ndarray
+    same_name: np.ndarray
     rivals: np.ndarray
 
 
@@ -29,16 +31,14 @@ def levels_of(tree: Tree) -> list[np.ndarray]:
     return [np.flatnonzero(tree.depths == depth + 1) for depth in range(tree.depths.max())]
 
 
-def find_candidates(
-    source: Tree, target: Tree, likeness_rows: Callable[[np.ndarray], np.ndarray], workers: Workers
-) -> Candidates:
+def find_candidates(source: Tree, target: Tree, likeness: Likeness, workers: Workers) -> Candidates:
     """From the top down, so that a topic is also tried near its parent's candidates."""
     shape = len(source), min(_CANDIDATES, len(target))
-    topics, likeness = np.empty(shape, np.int32), np.empty(shape, np.float32)
+    topics, values = np.empty(shape, np.int32), np.empty(shape, np.float32)
     rivals = np.full(len(target), -1, np.float32)
 
     def choose(block: np.ndarray) -> np.ndarray:
-        alike = likeness_rows(block)
+        alike = likeness.rows(block)
         promise = np.array(alike, np.float32, order="C")
         for row, parent in zip(promise, source.parents[block], strict=True):
             if parent >= 0:
@@ -51,11 +51,11 @@ def find_candidates(
         chosen, _ = best_in_grid(forced, _CANDIDATES)
         order = np.argsort(-np.take_along_axis(promise, chosen, axis=1), axis=1, kind="stable")
         topics[block] = np.take_along_axis(chosen, order, axis=1)
-        likeness[block] = np.take_along_axis(alike, topics[block], axis=1)
+        values[block] = np.take_along_axis(alike, topics[block], axis=1)
         return alike.max(axis=0)
 
     for level in levels_of(source):
         blocks = np.array_split(level, min(len(level) * len(target) // _PAIRS_A_BLOCK + 1, len(level)))
         for highest in workers.map(choose, blocks):
             np.maximum(rivals, highest, out=rivals)
-    return Candidates(topics, likeness, rivals)
+    return Candidates(topics, values, values_at(Csr.of(likeness.same_names), topics) > 0, rivals)

@@ -12,6 +12,7 @@ from taxotopic._linalg.sparse import Csr
 from taxotopic._linalg.tfidf import inverse_frequencies, tfidf
 from taxotopic._runtime.workers import Workers
 from taxotopic.mapping import settings
+from taxotopic.mapping.documents import Usage
 from taxotopic.mapping.names import Name
 from taxotopic.tagging.tree import Tree
 from taxotopic.text import Analyser
@@ -39,6 +40,7 @@ class Likeness:
     target: Views
     unrelated: float
     same_names: csr_array
+    usage: Usage | None = None
 
     def rows(self, topics: np.ndarray) -> np.ndarray:
         """These topics of the source × all of the target."""
@@ -52,7 +54,8 @@ class Likeness:
         )
         cosines = sum(_products(left, right) for left, right in zip(lefts, self.target, strict=True))
         meaning = (cosines - self.unrelated) / (1 - self.unrelated)
-        return (1 - name) * meaning + name * self.same_names[topics].toarray()
+        alike = (1 - name) * meaning + name * self.same_names[topics].toarray()
+        return alike + settings.DOCUMENTS * self.usage.rows(topics) * (1 - alike) if self.usage else alike
 
 
 def likeness_of(
@@ -129,9 +132,9 @@ def _word_vectors(kinds: list[list[str]], analyser: Analyser) -> list[csr_array]
     """tf-idf of stems and of their runs of four letters, which link compounds and misspellings."""
     size, stop_words = len(kinds[0]), analyser.stop_words
     counts = _counts(
-        _with_runs([term for term in terms if term not in stop_words] or terms)
+        _with_runs([term for term in terms if term not in stop_words] or terms or [text])
         for texts in kinds
-        for terms in analyser.terms(texts)
+        for text, terms in zip(texts, analyser.terms(texts), strict=True)
     )
     frequencies = np.bincount(counts[-size:].indices, minlength=counts.shape[1])
     weights = tfidf(Csr.of(counts), inverse_frequencies(frequencies, size)).matrix(counts.shape[1])

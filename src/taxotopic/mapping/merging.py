@@ -17,7 +17,7 @@ _BLOCK = 256
 def merging_rows(
     tree: Tree, names: list[list[Name]], likeness: Likeness, usage: Usage, top: int, workers: Workers
 ) -> list[Row]:
-    """The most alike first. A topic is never paired with one above or below it, which it is meant to be like."""
+    """The most alike first. A topic is never paired with one above or below it, as those should be alike."""
 
     def best(first: int, last: int) -> tuple[np.ndarray, np.ndarray]:
         topics, others = np.arange(first, last), np.arange(len(tree))

@@ -12,7 +12,7 @@ _PROPERTIES = {
     "narrower": "narrowMatch",
 }
 # Not every id with a colon is a URI: "medtop:01000000" and "Sport: other" are not.
-_URI = re.compile(r"(https?://|urn:|tag:|info:)\S+", re.IGNORECASE)
+_URI = re.compile(r"(https?://|urn:|tag:|info:).+", re.IGNORECASE)
 _NOT_IN_AN_IRI = re.compile(r'[\x00-\x20\x7f-\x9f<>"{}|^`\\]|%(?![0-9A-Fa-f]{2})')
 _LEAST_FURTHER_SCORE = 0.2  # A triple has no score, so it must not state a runner-up that is plainly wrong.
 
