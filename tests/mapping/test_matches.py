@@ -144,3 +144,11 @@ def test_one_taxonomy_twice_lists_what_could_be_merged():
 def test_odd_taxonomies_map_to_themselves(titles):
     table = tt.map(titles, titles)
     assert table["topic"].to_list() == table["match"].to_list()
+
+
+def test_documents_show_which_topic_is_the_wider():
+    docs = texts(football=["sport"], tennis=["sport wimbledon"], opera=["opera"])
+    docs += [f"{text} match" for text in docs[:40]]
+    narrow, wide = ["Wimbledon", "Opera"], ["Sport", "Opera"]
+    assert tt.map(narrow, wide, docs).select("match", "relation").row(0) == ("Sport", "broader")
+    assert tt.map(wide, narrow, docs).select("match", "relation").row(0) == ("Wimbledon", "narrower")

@@ -18,7 +18,8 @@ from taxotopic.tagging.tree import Tree
 from taxotopic.text import Analyser
 from taxotopic.text.encoder import Encoder, VectorCache
 
-_DESCRIPTION_TOKENS = 40
+_DESCRIPTION_TOKENS = 16, 40  # The least and the most that is read of each,
+_TOKENS_IN_ALL = 250_000  # so as to stay within this.
 _PROBE_WORDS = 64
 
 Vectors = Any  # A row for each topic: dense from an encoder, and sparse from words.
@@ -114,8 +115,9 @@ def _encoded(
 ) -> list[np.ndarray]:
     short = sorted({*titles, *in_context})
     long = sorted(set(described).difference(short))
+    tokens = int(np.clip(_TOKENS_IN_ALL // max(len(long), 1), *_DESCRIPTION_TOKENS))
     vectors = np.concatenate(
-        [encoder.embed_short(short, workers), encoder.embed(long, workers, cache, _DESCRIPTION_TOKENS)]
+        [encoder.embed_short(short, workers), encoder.embed(long, workers, cache, tokens)]
     )
     row_of = {text: row for row, text in enumerate(short + long)}
     return [vectors[[row_of[text] for text in texts]] for texts in (titles, in_context, described)]
