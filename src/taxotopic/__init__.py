@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from taxotopic.api.fitting import fit
     from taxotopic.api.indexing import Corpus, index
     from taxotopic.api.lda import LDA, lda
+    from taxotopic.api.mapping import map as map  # Not in `__all__`, where it would hide Python's own.
     from taxotopic.api.models import Model, load
     from taxotopic.api.profiles import topics
     from taxotopic.api.reports import chart, report
@@ -43,6 +44,7 @@ _HOMES: dict[str, str] = {
     "review": "api.reviewing",
     "count": "api.counts",
     "compare": "api.comparing",
+    "map": "api.mapping",
     "topics": "api.profiles",
     "Taxonomy": "taxonomies",
     "evaluate": "api.evaluation",

@@ -10,6 +10,7 @@ from taxotopic.cli import (
     encoders,
     evaluation,
     lda,
+    mapping,
     reports,
     running,
     searching,
@@ -57,6 +58,7 @@ app.command()(reports.report)
 app.command()(reports.chart)
 app.command()(corpora.index)
 app.command()(taxonomies.taxonomy)
+app.command()(mapping.map)
 app.command()(encoders.encoder)
 app.command()(searching.search)
 app.command()(lda.lda)

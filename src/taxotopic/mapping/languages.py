@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from taxotopic._runtime.storage import PathLike
 from taxotopic.errors import InputError
 from taxotopic.taxonomies import Taxonomy
-from taxotopic.text.detection import _languages_of
+from taxotopic.text.detection import languages_of
 from taxotopic.text.encoder import Encoder, choose_encoder
 from taxotopic.text.encoder.defaults import ENGLISH
 from taxotopic.text.encoder.legibility import why_illegible
@@ -24,7 +24,7 @@ def language_of(taxonomy: Taxonomy) -> str | None:
     if len("".join(titles).encode()) < _LEAST_BYTES:
         return None
     count = len(titles) // _TITLES_A_TEXT + 1
-    found = _languages_of([", ".join(titles[first::count]) for first in range(min(count, _MOST_TEXTS))])
+    found = languages_of([", ".join(titles[first::count]) for first in range(min(count, _MOST_TEXTS))])
     ((code, votes),) = Counter(found).most_common(1)
     return code if votes > len(found) / 2 and code in known_languages() else None
 

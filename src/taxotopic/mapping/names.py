@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from itertools import islice
 
-from taxotopic.tagging.features.names import _BETWEEN_PARTS
+from taxotopic.tagging.features.names import BETWEEN_PARTS
 from taxotopic.tagging.tree import Tree
 from taxotopic.text import Analyser
 
@@ -20,7 +20,7 @@ def names_of(tree: Tree, analyser: Analyser) -> list[list[Name]]:
 
 
 def _analysed(texts: list[str], analyser: Analyser) -> Iterable[Name]:
-    parts = [_BETWEEN_PARTS.split(text) for text in texts]
+    parts = [BETWEEN_PARTS.split(text) for text in texts]
     terms = iter(analyser.terms([part for own in parts for part in own]))
     for text, own in zip(texts, parts, strict=True):
         yield frozenset(filter(None, map(tuple, islice(terms, len(own))))) or frozenset([(text,)])

@@ -12,7 +12,7 @@ import numpy as np
 from taxotopic.tagging.tree import Tree
 from taxotopic.text import Analyser
 
-_BETWEEN_PARTS = re.compile(r"[,/&;、，；]| and | or ", re.IGNORECASE)
+BETWEEN_PARTS = re.compile(r"[,/&;、，；]| and | or ", re.IGNORECASE)
 _BRACKETS = re.compile(r"\s+\(([^()]*)\)|（([^（）]*)）")
 _PREFIX = re.compile(r"(\w+)\*")
 _THE_REST = re.compile(
@@ -92,7 +92,7 @@ def catch_alls(tree: Tree) -> np.ndarray:
         general = _GENERAL_NOUNS.union(_words(tree.titles[parent]) if parent >= 0 else ())
         parts = [
             " ".join(word for word in _words(part) if not {word, word + "s", word[:-1]} & general)
-            for part in _BETWEEN_PARTS.split(tree.titles[topic])
+            for part in BETWEEN_PARTS.split(tree.titles[topic])
         ]
         found[topic] = any(parts) and all(_THE_REST.fullmatch(part) for part in parts if part)
     return found
@@ -120,7 +120,7 @@ def _title_texts(title: str) -> list[tuple[Kind, str]]:
     In "pet product and service" the last word shares the first part's "pet", so it does not stand alone.
     """
     bracketed, title = ["".join(found) for found in _BRACKETS.findall(title)], _BRACKETS.sub("", title)
-    parts = [part.split() for part in _BETWEEN_PARTS.split(title) if part.strip()]
+    parts = [part.split() for part in BETWEEN_PARTS.split(title) if part.strip()]
     texts = [(Kind.TITLE, title)]
     for before, words in pairwise([[], *parts] if len(parts) > 1 else []):
         shared = before[:-1] if len(words) == 1 and "," not in title else []
