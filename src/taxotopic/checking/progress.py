@@ -1,0 +1,81 @@
+"""How a review stands: what the sample measures, and what a refit would change or has changed."""
+
+import time
+from typing import Any
+
+import polars as pl
+
+from taxotopic.checking.desk import Desk
+from taxotopic.checking.editing import edited_titles
+from taxotopic.checking.measuring import Measured
+from taxotopic.checking.versions import Offer, Version
+from taxotopic.labels.reading import MEASURING, TEACHING
+
+_MOST_TOPICS, _MOST_DOCUMENTS = 100, 8
+_EXCERPT = 240
+
+
+def figures(desk: Desk) -> dict[str, Any]:
+    """`counted` is below `answered` if some answers are from a sample of other documents or another seed."""
+    with desk:  # Not for the sums, which would keep the next answer waiting.
+        version, answers = desk.versions.current, desk.answers[MEASURING]
+        measured = Measured.of(answers, desk.draft.taxonomy)
+    return {
+        "answered": len(answers.given()),
+        "counted": len(measured.documents),
+        "accuracy": measured.accuracies([version.survey], version.fitted.multi)[0],
+        "shares": measured.shares(version.survey, version.fitted.tree),
+        "topics": len(version.fitted.tree),
+    }
+
+
+def refit_status(desk: Desk) -> dict[str, Any]:
+    versions = desk.versions
+    running, offer, current = versions.running, versions.offer, versions.current
+    if running:  # The page asks again and again.
+        return {"seconds": round(time.monotonic() - running.start)}
+    answers, taught = desk.answers[TEACHING].given(), set(current.fitted.corrections.text_keys.tolist())
+    edited = edited_titles(current.fitted.tree.taxonomy, desk.draft.taxonomy)
+    return {
+        "number": current.number,
+        "folder": str(versions.folder_of(current.number)) if current.number else None,
+        "answers": len(answers),
+        "new_answers": sum(answer.key not in taught for answer in answers),
+        "edited": len(edited),
+        "edited_titles": edited[:_MOST_DOCUMENTS],
+        "obstacle": desk.recipe.obstacle,
+        "failure": versions.failure,
+        "offer": offer and _changes(desk, current, offer),
+    }
+
+
+def _changes(desk: Desk, old: Version, offer: Offer) -> dict[str, Any]:
+    new, measured = offer.version, Measured.of(desk.answers[MEASURING], desk.draft.taxonomy)
+    moved = pl.col("gained") + pl.col("lost")
+    topics = offer.outcome.changes.filter(moved > 0).sort(moved, descending=True, maintain_order=True)
+    sides = [_paths(old), _paths(new)]
+    only = [one.join(other, ["document", "path"], "anti") for one, other in (sides, sides[::-1])]
+    changed = pl.concat(only)["document"].unique().sort()
+    # Answered documents change as they were told to, and the sample's tags must stay unseen.
+    answered = desk.answers[TEACHING].rows
+    shown = []
+    for position in changed.gather_every(max(len(changed) // (6 * _MOST_DOCUMENTS), 1)):
+        name, text = desk.shelf.name(position), desk.shelf.text(position)
+        if len(shown) < _MOST_DOCUMENTS and name not in answered and desk.may_teach(text):
+            before, after = (side.filter(document=position)["path"].drop_nulls().to_list() for side in sides)
+            excerpt = text[:_EXCERPT] + "…" * (len(text) > _EXCERPT)
+            shown.append({"id": name, "text": excerpt, "before": before, "after": after})
+    return {
+        "number": new.number,
+        "accuracies": measured.accuracies([old.survey, new.survey], new.fitted.multi),
+        "changed": len(changed),
+        "topics": topics.head(_MOST_TOPICS).to_dicts(),
+        "documents": shown,
+        "warnings": offer.outcome.warnings,
+    }
+
+
+def _paths(version: Version) -> pl.DataFrame:
+    """Each tag's document and path."""
+    tags = version.survey.tags.filter(pl.col("topic") >= 0)
+    return tags.select("document", path=pl.Series(version.fitted.tree.paths).gather(tags["topic"]))

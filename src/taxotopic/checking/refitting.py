@@ -1,0 +1,128 @@
+"""A refit, in a process of its own: in a thread, its Python would hold up every request."""
+
+import logging
+import os
+import pickle
+import subprocess
+import sys
+import tempfile
+import threading
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from logging.handlers import BufferingHandler
+from pathlib import Path
+from typing import NamedTuple
+
+import polars as pl
+
+from taxotopic._runtime.workers import Workers
+from taxotopic.api.comparing import compare
+from taxotopic.api.fitting import fit
+from taxotopic.api.models import Model
+from taxotopic.checking.recipe import Recipe
+from taxotopic.checking.shelf import Shelf
+from taxotopic.checking.survey import Survey
+from taxotopic.errors import TaxotopicError, log
+from taxotopic.models.saving import Handle
+from taxotopic.taxonomies import Taxonomy
+from taxotopic.text.encoder import Encoder
+from taxotopic.text.encoder.exporting import write_folder
+
+# It lowers its priority before the imports, which are slow, and finds the modules that this process has.
+_PROGRAM = """
+import os, sys
+hasattr(os, "nice") and os.nice(10)
+sys.path[:] = sys.argv[1:]
+from taxotopic.checking.refitting import work
+work()
+"""
+
+
+class Outcome(NamedTuple):
+    """`changes` is the table of `compare`."""
+
+    survey: Survey
+    changes: pl.DataFrame
+    warnings: list[str]
+
+
+@dataclass(frozen=True)
+class Job:
+    recipe: Recipe
+    taxonomy: Taxonomy
+    examples: pl.DataFrame | None
+    shelf: Shelf
+    old: Handle
+    output: Path
+    cache: Path | None
+
+    def run(self) -> Outcome:
+        log.addHandler(heard := BufferingHandler(sys.maxsize))
+        log.setLevel(logging.WARNING)
+        encoder = self.recipe.encoder
+        with tempfile.TemporaryDirectory(prefix="taxotopic-encoder-") as folder:
+            if isinstance(encoder, Encoder):
+                write_folder(Path(folder), encoder)
+            model = fit(
+                self.taxonomy,
+                self.shelf.corpus,
+                output=self.output,
+                examples=self.examples,
+                encoder=folder if isinstance(encoder, Encoder) else encoder,
+                cache=self.cache,
+                threads=self.old.threads,
+                quiet=True,
+                **self.recipe.options,
+            )
+        warnings = [record.getMessage() for record in heard.buffer]
+        new = replace(model.handle, fast=self.old.fast, threads=self.old.threads)
+        return appraised(replace(self.old, cache=new.cache), new, self.shelf)._replace(warnings=warnings)
+
+
+def appraised(old: Handle, new: Handle, shelf: Shelf) -> Outcome:
+    with Workers(old.threads, quiet=True) as workers:
+        survey = Survey.of(new, shelf, workers)
+    changes = compare(Model(old), Model(new), shelf.corpus, fast=old.fast, threads=old.threads, quiet=True)
+    return Outcome(survey, changes, [])
+
+
+class Refit:
+    def __init__(self) -> None:
+        command = [sys.executable, "-P", "-c", _PROGRAM, *sys.path]
+        pipe, environment = subprocess.PIPE, {"OPENBLAS_NUM_THREADS": "1", **os.environ}
+        # In a group of its own, it hears no Ctrl+C, to which it would answer with a traceback.
+        self._process = subprocess.Popen(command, stdin=pipe, stdout=pipe, env=environment, process_group=0)
+
+    def outcome(self, job: Job) -> Outcome:
+        """Hand over the job, and wait for it."""
+        process, result = self._process, None
+        assert process.stdin and process.stdout
+        with suppress(BrokenPipeError, EOFError, pickle.UnpicklingError), process:
+            try:
+                pickle.dump(job, process.stdin)
+                process.stdin.flush()
+                result = pickle.load(process.stdout)
+            finally:
+                process.kill()
+        if isinstance(result, Outcome):
+            return result
+        raise TaxotopicError(
+            result or "Its process ended early. Memory may have run out, or the terminal shows the cause."
+        )
+
+    def stop(self) -> None:
+        self._process.kill()
+
+
+def work() -> None:
+    """What the process does. Its standard input closes however the service ends, and that ends it too."""
+    answer = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # Nothing that a library prints may get into the answer.
+    job: Job = pickle.load(sys.stdin.buffer)
+    threading.Thread(target=lambda: (os.read(0, 1), os._exit(0)), daemon=True).start()
+    try:
+        result: Outcome | str = job.run()
+    except (TaxotopicError, OSError) as error:
+        result = str(error)
+    with answer:
+        pickle.dump(result, answer)
