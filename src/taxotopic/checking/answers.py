@@ -52,7 +52,7 @@ class Answers:
             rows.pop(name, None)
         else:
             text = self.shelf.text_of(name)
-            rows[name] = Answer(name, text[:_SAVED_CHARACTERS], cell, text_key(text))
+            rows[name] = Answer(name, _opening(text), cell, text_key(text))
         self._save(rows)
 
     def forget_skipped(self) -> None:
@@ -80,7 +80,7 @@ class Answers:
                 text = self.shelf.text(known[name]) if name in known else saved
                 if text is None:
                     raise InputError("it has neither a text nor the id of a document. Mend or remove it.")
-                if saved and text_key(saved) not in (text_key(text[:_SAVED_CHARACTERS]), text_key(text)):
+                if saved and text_key(saved) not in (text_key(_opening(text)), text_key(text)):
                     raise InputError(
                         f"the document {quoted(name)} has another text now. Give the DOCS that were "
                         "reviewed, choose another --work, or remove the row."
@@ -89,8 +89,12 @@ class Answers:
                 names = [each for cell in filter(None, cells) for each in names_in(cell, taxonomy)]
                 for each in names:
                     label_of(each, taxonomy)
-            rows[name or row] = Answer(name, saved or text[:_SAVED_CHARACTERS], joined(names), text_key(text))
+            rows[name or row] = Answer(name, saved or _opening(text), joined(names), text_key(text))
         return rows
+
+
+def _opening(text: str) -> str:
+    return text[:_SAVED_CHARACTERS].strip()
 
 
 def joined(names: list[str]) -> str:

@@ -43,8 +43,8 @@ class Recipe:
             earlier = _listed(fitted, shelf, examples, reading)
         else:
             earlier, lost = _remembered(fitted, shelf)
-            missing += [f"--examples FILE, for its {lost:,} examples that are not among DOCS"] * (lost > 0)
-        if fitted.origin.references and not reference:
+            missing += [f"--examples FILE, for its examples that are not among DOCS ({lost:,})"] * (lost > 0)
+        if fitted.origin.references and reference is None:
             missing.append("the --reference that it was fitted with")
         if not (chosen := _encoder(fitted) if encoder is None else os.fspath(encoder)):
             missing.append(f"--encoder FOLDER, for its encoder {fitted.encoder_name}")
@@ -54,7 +54,7 @@ class Recipe:
             "language": fitted.analyser.language,
             "fast": fitted.origin.fast,
             "seed": fitted.origin.seed,
-            "reference": reference or None,
+            "reference": reference,
             "encoding": reading.encoding,
         }
         return cls(options, chosen, earlier, missing)

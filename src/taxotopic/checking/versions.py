@@ -171,7 +171,8 @@ class Versions:
                     f"{draft} was edited from another taxonomy than this model's. "
                     "Move that file away, or choose another --work."
                 )
-        log.warning(f"{self.folder} began with another model. Its answers count, but not its refits.")
+        if kept[-1] or waiting:
+            log.warning(f"{self.folder} began with another model. Its answers count, but not its refits.")
         return [0], None
 
 

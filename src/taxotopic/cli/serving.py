@@ -43,4 +43,4 @@ def serve(
     quiet: options.Quiet = False,
 ) -> None:
     """Tag texts over HTTP, also as Annif does. With DOCS, check and teach the tags in a browser."""
-    taxotopic.serve(**{**locals(), "docs": docs or None, "reference": options.sources(reference)})
+    taxotopic.serve(**{**locals(), "docs": docs or None, "reference": options.sources(reference) or None})

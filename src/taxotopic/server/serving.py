@@ -80,7 +80,7 @@ def started(
     """The running service's address and thread."""
     check_not_forked()
     check_count("seed", seed, least=0)
-    if docs is None and any(option for option in (work, encoder, reference, examples is not None)):
+    if docs is None and any(option is not None for option in (work, examples, reference, encoder)):
         raise InputError("--work, --examples, --reference and --encoder are for the review. Give DOCS too.")
     token, reading = os.environ.get("TAXOTOPIC_TOKEN") or None, reading or {}
     with ExitStack() as stack:

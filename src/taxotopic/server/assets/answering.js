@@ -18,7 +18,8 @@ export async function answering({root, about, argument, signal}, purpose) {
   const search = finder("Type to find another topic", pick, rest);
   const form = h("div", choices, search.element, actions);
   // The second half of a double click would answer the next document.
-  form.addEventListener("click", event => event.detail > 1 && event.stopPropagation(), {capture: true});
+  const onlyOnce = event => event.detail > 1 && event.stopPropagation();
+  (about.multi ? actions : form).addEventListener("click", onlyOnce, {capture: true});
   const side = isBlind ? figuresPanel(about) : teachingPanel(about);
   fill(root, h("section.desk", h("h1.unseen", isBlind ? "Measure" : "Teach"), article, form, last), side.element);
 

@@ -35,7 +35,7 @@ function show(about) {
 }
 
 function askForToken(wasWrong) {
-  const input = h("input", {id: "token", type: "password", required: "", pattern: "[!-~]+"});
+  const input = h("input", {id: "token", type: "password", autocomplete: "current-password", required: "", pattern: "[!-~]+"});
   const onsubmit = event => {
     event.preventDefault();
     sessionStorage.setItem("token", input.value);
