@@ -10,8 +10,10 @@ from fastapi import APIRouter, Depends, HTTPException, Query, Request
 from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, Field, ValidationError
 
-from taxotopic.checking.tagging import tags_of
+from taxotopic.checking.tagging import Tag
 from taxotopic.models.fitted import Fitted
+from taxotopic.server.dispatching import Dispatcher
+from taxotopic.taxonomies import Taxonomy
 from taxotopic.taxonomies.readers.languages import best_tag, is_in
 
 MOST_TAGS = 100
@@ -52,13 +54,20 @@ async def _form(request: Request) -> Suggest:
         raise HTTPException(400, f"The form is not in UTF-8, or has over {_MOST_FIELDS:,} fields.") from None
 
 
-def routes(name: str, model: Callable[[], Fitted]) -> APIRouter:
+def routes(name: str, model: Callable[[], Fitted], dispatcher: Dispatcher) -> APIRouter:
     """`name` is the project's id, and `model` gives the one that serves now."""
     router = APIRouter(prefix="/v1", tags=["Annif"])
 
     async def known(project_id: str) -> None:
         if project_id != name:
             raise HTTPException(404, f"There is no project {project_id[:80]!r}. The only one is {name!r}.")
+
+    async def subjects(texts: list[str], options: Options) -> list[list[dict[str, Any]]]:
+        _check_language(fitted := model(), options.language)
+        found = await dispatcher.tags(fitted, texts, min(max(options.limit, 1), MOST_TAGS), False)
+        ranked = (sorted(tags, key=lambda tag: -tag["score"])[: options.limit] for tags in found)
+        kept = ([tag for tag in tags if tag["score"] >= options.threshold] for tags in ranked)
+        return [[_subject(tag, fitted.tree.taxonomy, options.language) for tag in tags] for tags in kept]
 
     in_project = [Depends(known)]
 
@@ -92,12 +101,12 @@ def routes(name: str, model: Callable[[], Fitted]) -> APIRouter:
     form = {"requestBody": {"required": True, "content": {_FORM: {"schema": Suggest.model_json_schema()}}}}
 
     @router.post("/projects/{project_id}/suggest", dependencies=in_project, openapi_extra=form)
-    def suggest(asked: Annotated[Suggest, Depends(_form)]) -> dict[str, Any]:
-        return {"results": _subjects(model(), [asked.text], asked)[0]}
+    async def suggest(asked: Annotated[Suggest, Depends(_form)]) -> dict[str, Any]:
+        return {"results": (await subjects([asked.text], asked))[0]}
 
     @router.post("/projects/{project_id}/suggest-batch", dependencies=in_project)
-    def suggest_batch(batch: Batch, options: Annotated[Options, Query()]) -> list[dict[str, Any]]:
-        found = _subjects(model(), [document.text for document in batch.documents], options)
+    async def suggest_batch(batch: Batch, options: Annotated[Options, Query()]) -> list[dict[str, Any]]:
+        found = await subjects([document.text for document in batch.documents], options)
         pairs = zip(batch.documents, found, strict=True)
         return [{"results": results, "document_id": document.document_id} for document, results in pairs]
 
@@ -114,21 +123,16 @@ def _languages(fitted: Fitted) -> list[str]:
     return sorted({fitted.analyser.language}.union(*fitted.tree.taxonomy.labels))
 
 
-def _subjects(fitted: Fitted, texts: list[str], options: Options) -> list[list[dict[str, Any]]]:
-    taxonomy, language = fitted.tree.taxonomy, options.language
-    offered = chain([fitted.analyser.language], chain.from_iterable(taxonomy.labels))
+def _check_language(fitted: Fitted, language: str | None) -> None:
+    offered = chain([fitted.analyser.language], chain.from_iterable(fitted.tree.taxonomy.labels))
     if language and not any(is_in(tag, language) for tag in offered):
         known = ", ".join(_languages(fitted))
         raise HTTPException(400, f"The topics have no labels in {language!r}. Choose from {known}.")
 
-    def subject(tag: dict[str, Any]) -> dict[str, Any]:
-        topic = taxonomy.find(tag["topic"])
-        labels = {"": tag["title"]} | (taxonomy.labels[topic] if language else {})
-        label, notation = labels[best_tag(labels, language)], taxonomy.notations[topic] or None
-        return {"uri": tag["topic"], "label": label, "notation": notation, "score": tag["score"]}
 
-    ranked = (
-        sorted(tags, key=lambda tag: -tag["score"])[: options.limit]
-        for tags in tags_of(fitted, texts, top=min(max(options.limit, 1), MOST_TAGS))
-    )
-    return [[subject(tag) for tag in tags if tag["score"] >= options.threshold] for tags in ranked]
+def _subject(tag: Tag, taxonomy: Taxonomy, language: str | None) -> dict[str, Any]:
+    """A topic with no label in the language keeps its title."""
+    topic = taxonomy.find(tag["topic"])
+    labels = {"": tag["title"]} | (taxonomy.labels[topic] if language else {})
+    label, notation = labels[best_tag(labels, language)], taxonomy.notations[topic] or None
+    return {"uri": tag["topic"], "label": label, "notation": notation, "score": tag["score"]}

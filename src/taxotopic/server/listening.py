@@ -1,15 +1,17 @@
 """The socket, and the web server's thread."""
 
+import asyncio
 import socket
-import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 
 import uvicorn
-from starlette.types import ASGIApp
+from starlette.datastructures import Headers
+from starlette.types import ASGIApp, Message
 
 from taxotopic.errors import InputError, check_count
-from taxotopic.server.guard import is_loopback
+from taxotopic.server.guard import Guard, is_loopback
 
 _LAST_PORT = 65535
 _GRACE_SECONDS = 5
@@ -41,8 +43,9 @@ def bound(host: str, port: int, token: str | None) -> Iterator[socket.socket]:
 
 
 @contextmanager
-def answering(app: ASGIApp, held: socket.socket) -> Iterator[tuple[str, threading.Thread]]:
+def answering(app: ASGIApp, held: socket.socket, token: str | None) -> Iterator[tuple[str, Future[None]]]:
     """Serve until the block ends, and yield the address. A thread serves, as a notebook has its own loop."""
+    app = Guard(app, token)
     config = uvicorn.Config(
         app,
         log_config=None,
@@ -53,13 +56,32 @@ def answering(app: ASGIApp, held: socket.socket) -> Iterator[tuple[str, threadin
         server_header=False,
         timeout_graceful_shutdown=_GRACE_SECONDS,
     )
-    server = uvicorn.Server(config)
-    host, port = held.getsockname()[:2]
-    thread = threading.Thread(target=server.run, args=([held],), daemon=True)
-    held.listen(config.backlog)
-    thread.start()
-    try:
-        yield f"http://{f'[{host}]' if ':' in host else host}:{port}", thread
-    finally:
-        server.should_exit = True
-        thread.join()
+    server, (host, port) = uvicorn.Server(config), held.getsockname()[:2]
+
+    async def run() -> None:
+        await _rehearse(app, token)
+        await server.serve([held])
+
+    with ThreadPoolExecutor(1) as pool:
+        running = pool.submit(asyncio.run, run())
+        try:
+            while not server.started:
+                with suppress(TimeoutError):
+                    running.result(0.01)  # Only a failure ends it this early.
+            yield f"http://{f'[{host}]' if ':' in host else host}:{port}", running
+        finally:
+            server.should_exit = True
+
+
+async def _rehearse(app: ASGIApp, token: str | None) -> None:
+    """FastAPI builds its routes and loads its threads on the first request, which should not be a user's."""
+    headers = {"host": "localhost", "content-type": "application/json", "authorization": f"Bearer {token}"}
+    scope = {"type": "http", "method": "POST", "path": "/classify", "query_string": b""}
+
+    async def receive() -> Message:
+        return {"type": "http.request", "body": b'{"texts": ["a", "b"]}'}
+
+    async def send(_: Message) -> None:
+        """Nobody waits for the reply."""
+
+    await app(scope | {"headers": Headers(headers).raw}, receive, send)

@@ -2,9 +2,8 @@
 
 import os
 import re
-import threading
-import time
 from collections.abc import Iterator
+from concurrent.futures import Future, wait
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -25,7 +24,6 @@ from taxotopic.io import Reading
 from taxotopic.io.paths import expanded
 from taxotopic.labels.reading import TEACHING
 from taxotopic.server.app import application
-from taxotopic.server.guard import Guard
 from taxotopic.server.listening import answering, bound
 
 
@@ -54,9 +52,10 @@ def serve(
     `seed` draws the sample for measuring.
     """
     options = dict(locals())
-    with suppress(KeyboardInterrupt), started(**options) as (_, thread):
-        while thread.is_alive():
-            time.sleep(0.2)
+    with suppress(KeyboardInterrupt), started(**options) as (_, running):
+        while not wait([running], 1).done:  # On Windows, Ctrl+C cannot end a wait with no limit.
+            pass
+        running.result()
 
 
 @contextmanager
@@ -76,8 +75,8 @@ def started(
     threads: int | None = None,
     quiet: bool = False,
     reading: ReadingOptions | None = None,
-) -> Iterator[tuple[str, threading.Thread]]:
-    """The running service's address and thread."""
+) -> Iterator[tuple[str, Future[None]]]:
+    """The running service's address, and its end."""
     check_not_forked()
     check_count("seed", seed, least=0)
     if docs is None and any(option is not None for option in (work, examples, reference, encoder)):
@@ -104,9 +103,9 @@ def started(
             stack.callback(desk.versions.cancel)
             _prepare(desk)
             app = application(name, lambda: desk.versions.current.fitted, desk)
-        address, thread = stack.enter_context(answering(Guard(app, token), held))
+        address, running = stack.enter_context(answering(app, held, token))
         log.info(f"Serving {name} at {address}/ until Ctrl+C.")
-        yield address, thread
+        yield address, running
 
 
 def _prepare(desk: Desk) -> None:

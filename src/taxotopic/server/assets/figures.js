@@ -18,7 +18,7 @@ export function teachingPanel(about) {
   const tally = h("div");
   const keys = [
     ["Enter", about.multi ? "Save the ticked topics" : "Accept the suggestion"],
-    ["1–5", about.multi ? "Tick a topic, or untick it" : "Choose that topic"],
+    ["1–9", about.multi ? "Tick a topic, or untick it" : "Choose that topic"],
     ["a–z", "Find any other topic (or press /)"], ["0", "No topic applies"], ["→", "Skip"], ["←", "Undo"],
   ];
   const element = h("aside.panel", h("h2", "Teach the model"),
