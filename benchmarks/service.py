@@ -112,7 +112,10 @@ def speed(folder, fast):
             start = cpu_seconds(pid)
             times, rate = crowd(port, clients, texts)
             cost = 1000 * (cpu_seconds(pid) - start) / CALLS
-            print(f"  {clients} at once: {summary(times)}; {rate:,.0f} a second; {cost:.2f} ms of CPU", flush=True)
+            print(
+                f"  {clients} at once: {summary(times)}; {rate:,.0f} a second; {cost:.2f} ms of CPU",
+                flush=True,
+            )
 
 
 def refit(folder):

@@ -52,6 +52,7 @@ def test_a_refit_waits_for_a_decision_and_outlasts_restarts(serve, in_a_thread):
     service.stop()
     service = serve()
     assert tag(service, CAKE) == ["Baking"]
+    assert tag(serve(docs=None), CAKE) == ["Baking"]
     service.tell("refit/back", number=1)
     assert tag(service, CAKE) == []
     service.tell("refit/decide", number=refitted(service)["offer"]["number"], keep=False)

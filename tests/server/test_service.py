@@ -65,7 +65,10 @@ def test_annifs_client_sends_a_batch(annif):
     documents = [{"document_id": "a", "text": "flood river drought crops"}, {"text": CAKE}]
     both, untagged = annif.suggest_batch("news", documents)
     assert untagged == {"results": [], "document_id": None}
-    assert both["document_id"] == "a" and {each["uri"] for each in both["results"][:2]} == {"flood", "drought"}
+    assert both["document_id"] == "a" and {each["uri"] for each in both["results"][:2]} == {
+        "flood",
+        "drought",
+    }
     assert annif.suggest_batch("news", documents, limit=1)[0]["results"] == both["results"][:1]
 
 
@@ -151,7 +154,7 @@ def test_what_cannot_be_served_is_refused_before_the_model_is_read(service, monk
     with pytest.raises(tt.InputError, match="another --host or --port"):
         tt.serve("absent", port=service.base_url.port)
     with pytest.raises(tt.InputError, match="Give DOCS too"):
-        tt.serve("absent", work="somewhere")
+        tt.serve("absent", examples="somewhere")
 
 
 def test_the_routes_are_described(service):

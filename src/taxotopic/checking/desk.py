@@ -8,14 +8,14 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from taxotopic.checking import editing
+from taxotopic.checking import editing, record
 from taxotopic.checking.answers import SKIPPED, Answers, joined, topics_in
 from taxotopic.checking.editing import Draft
 from taxotopic.checking.finding import described, position_of
 from taxotopic.checking.recipe import Recipe
 from taxotopic.checking.shelf import Shelf
 from taxotopic.checking.tagging import candidates, marked
-from taxotopic.checking.versions import STATE, Conflict, Versions
+from taxotopic.checking.versions import Conflict, Versions
 from taxotopic.errors import InputError
 from taxotopic.labels.locating import text_key
 from taxotopic.labels.reading import MEASURING, PURPOSES, TEACHING
@@ -28,7 +28,7 @@ _BLIND_CHOICES = 3  # As on the sheet of `review`, unless a document may have se
 @contextmanager
 def claimed(folder: Path) -> Iterator[None]:
     """Make the work folder, and keep any other `serve` out of it."""
-    if (folder / editing.FILE).exists() and not (folder / STATE).exists():
+    if (folder / editing.FILE).exists() and not (folder / record.FILE).exists():
         raise InputError(f"{folder} has a {editing.FILE} that `serve` did not write. Choose another --work.")
     try:
         folder.mkdir(parents=True, exist_ok=True)

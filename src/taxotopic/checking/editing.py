@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from taxotopic._runtime.workers import lazy
 from taxotopic.checking.files import WorkFile
@@ -108,7 +109,9 @@ class Draft:
         old = self.taxonomy
         values = {"synonyms": fields.synonyms, "exclusions": fields.exclusions, "descriptions": str(fields)}
         columns = {name: getattr(old, name) for name in values}
-        changed = {name: (*each[:topic], values[name], *each[topic + 1 :]) for name, each in columns.items()}
+        changed: dict[str, Any] = {
+            name: (*each[:topic], values[name], *each[topic + 1 :]) for name, each in columns.items()
+        }
         self._save(replace(old, **changed))
 
     def _save(self, taxonomy: Taxonomy) -> None:

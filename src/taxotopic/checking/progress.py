@@ -38,7 +38,7 @@ def refit_status(desk: Desk) -> dict[str, Any]:
     edited = edited_titles(current.fitted.tree.taxonomy, desk.draft.taxonomy)
     return {
         "number": current.number,
-        "folder": str(versions.folder_of(current.number)) if current.number else None,
+        "folder": str(versions.record.folder_of(current.number)) if current.number else None,
         "answers": len(answers),
         "new_answers": sum(answer.key not in taught for answer in answers),
         "edited": len(edited),
@@ -58,7 +58,7 @@ def _changes(desk: Desk, old: Version, offer: Offer) -> dict[str, Any]:
     changed = pl.concat(only)["document"].unique().sort()
     # Answered documents change as they were told to, and the sample's tags must stay unseen.
     answered = desk.answers[TEACHING].rows
-    shown = []
+    shown: list[dict[str, Any]] = []
     for position in changed.gather_every(max(len(changed) // (6 * _MOST_DOCUMENTS), 1)):
         name, text = desk.shelf.name(position), desk.shelf.text(position)
         if len(shown) < _MOST_DOCUMENTS and name not in answered and desk.may_teach(text):

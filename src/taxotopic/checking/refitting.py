@@ -5,7 +5,6 @@ import os
 import pickle
 import subprocess
 import sys
-import tempfile
 import threading
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -59,21 +58,21 @@ class Job:
     def run(self) -> Outcome:
         log.addHandler(heard := BufferingHandler(sys.maxsize))
         log.setLevel(logging.WARNING)
-        encoder = self.recipe.encoder
-        with tempfile.TemporaryDirectory(prefix="taxotopic-encoder-") as folder:
-            if isinstance(encoder, Encoder):
-                write_folder(Path(folder), encoder)
-            model = fit(
-                self.taxonomy,
-                self.shelf.corpus,
-                output=self.output,
-                examples=self.examples,
-                encoder=folder if isinstance(encoder, Encoder) else encoder,
-                cache=self.cache,
-                threads=self.old.threads,
-                quiet=True,
-                **self.recipe.options,
-            )
+        encoder: str | Path | Encoder = self.recipe.encoder
+        if isinstance(encoder, Encoder):  # Not a temporary folder, which every cancelled refit would leave.
+            write_folder(folder := self.output.with_name(".encoder"), encoder)
+            encoder = folder
+        model = fit(
+            self.taxonomy,
+            self.shelf.corpus,
+            output=self.output,
+            examples=self.examples,
+            encoder=encoder,
+            cache=self.cache,
+            threads=self.old.threads,
+            quiet=True,
+            **self.recipe.options,
+        )
         warnings = [record.getMessage() for record in heard.buffer]
         new = replace(model.handle, fast=self.old.fast, threads=self.old.threads)
         return appraised(replace(self.old, cache=new.cache), new, self.shelf)._replace(warnings=warnings)

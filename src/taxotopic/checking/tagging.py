@@ -26,8 +26,8 @@ def warmed(handle: Handle) -> Fitted:
     fitted = replace(handle, cache=None, threads=1).fitted
     title = fitted.tree.titles[0]
     for texts in ([title], [f"<p>{title}.</p> {title}é", ""]):
-        for options in ({}, {"top": 3, "leaf": True}):
-            marked(fitted, texts[0], tags_of(fitted, texts, **options)[0])
+        for top, leaf in ((None, False), (3, True)):
+            marked(fitted, texts[0], tags_of(fitted, texts, top=top, leaf=leaf)[0])
     return fitted
 
 

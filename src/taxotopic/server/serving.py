@@ -17,6 +17,7 @@ from taxotopic.api.corpora import Documents, ReadingOptions, collect
 from taxotopic.checking import progress
 from taxotopic.checking.desk import Desk, claimed
 from taxotopic.checking.recipe import Recipe
+from taxotopic.checking.record import Record
 from taxotopic.checking.shelf import Shelf
 from taxotopic.checking.tagging import warmed
 from taxotopic.errors import InputError, check_count, log
@@ -48,6 +49,7 @@ def serve(
 
     Any `host` but this machine's own needs TAXOTOPIC_TOKEN. Port 0 takes a free one.
     `work` gets the answers, the edited taxonomy and refitted models, and is by default MODEL-review.
+    The refit that was kept there last serves in place of `model`.
     `examples`, `reference` and `encoder` are those of the model's fit, where a refit needs them again.
     `seed` draws the sample for measuring.
     """
@@ -79,8 +81,8 @@ def started(
     """The running service's address, and its end."""
     check_not_forked()
     check_count("seed", seed, least=0)
-    if docs is None and any(option is not None for option in (work, examples, reference, encoder)):
-        raise InputError("--work, --examples, --reference and --encoder are for the review. Give DOCS too.")
+    if docs is None and any(option is not None for option in (examples, reference, encoder)):
+        raise InputError("--examples, --reference and --encoder are for the page's refits. Give DOCS too.")
     token, reading = os.environ.get("TAXOTOPIC_TOKEN") or None, reading or {}
     with ExitStack() as stack:
         held = stack.enter_context(bound(host, port, token))
@@ -89,6 +91,8 @@ def started(
         place = Path(model).resolve() if isinstance(model, str | Path) else None
         name = re.sub(r"[^\w.-]+", "-", place.name) if place else "model"
         if docs is None:
+            if work is not None and (record := Record(expanded(work), handle)).kept[-1]:
+                handle = handle_of(record.folder_of(record.kept[-1]), fast)
             fitted = warmed(handle)
             app = application(name, lambda: fitted, None)
         else:

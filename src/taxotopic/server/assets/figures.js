@@ -22,7 +22,7 @@ export function teachingPanel(about) {
     ["a–z", "Find any other topic (or press /)"], ["0", "No topic applies"], ["→", "Skip"], ["←", "Undo"],
   ];
   const element = h("aside.panel", h("h2", "Teach the model"),
-    h("p.minor", "These are the documents that it doubts most, so expect mistakes. Your answers take effect when you ",
+    h("p.minor", "These are documents that it doubts, so expect mistakes. Your answers take effect when you ",
       h("a", {href: "#refit"}, "refit"), ". Fifty or a hundred make a good round."),
     tally, h("dl.keys", keys.map(([key, meaning]) => [h("dt", h("kbd", key)), h("dd", meaning)])),
     savedIn(about, "teaching"));
