@@ -128,8 +128,8 @@ def refit(folder):
         print(f"Before a refit: {summary(before)}\nDuring it: {summary(during)}", flush=True)
 
 
-def memory(folder, requests):
-    with service(folder) as (port, pid):
+def memory(folder, requests, *options):
+    with service(folder, *options) as (port, pid):
         step = requests // 10
         for done in range(step, requests + 1, step):
             numbered = zip(cycle(HEADLINES), range(done - step, done), strict=False)

@@ -41,7 +41,8 @@ def test_nothing_shows_the_models_view_of_the_sample(serve):
     assert len(listed) == pages[0]["total"] > 0 and upcoming not in listed and pages[0]["hidden"]
 
 
-def test_the_figures_are_those_of_the_command_line(serve, model, news):
+def test_the_figures_are_those_of_the_command_line(serve, model, news, monkeypatch):
+    monkeypatch.setattr("taxotopic.corpus.collection.SHARD_DOCUMENTS", 99)
     service = serve()
     names = service.answer("measuring", 30)
     wrong = service.tell(
@@ -97,6 +98,12 @@ def test_odd_ids_texts_and_titles_survive_a_restart(serve, news):
     assert tt.count(model, docs, checked=service.work / "measuring.csv")["low"].min() >= 0.5
     resumed.tell("queues/teaching/unskip"), resumed.tell("queues/measuring/unskip")
     assert not list(service.work.glob("*edited*"))
+
+
+def test_one_document_is_enough_to_start(serve, news):
+    service = serve(docs=news.head(1))
+    assert (service.answer("teaching", 9), service.answer("measuring", 9)) == ([], ["football-0"])
+    assert service.ask("figures")["accuracy"]["right"] == 1
 
 
 def test_a_full_disk_keeps_the_earlier_answers(serve, monkeypatch):

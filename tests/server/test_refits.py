@@ -1,3 +1,4 @@
+import pickle
 import runpy
 import time
 from pathlib import Path
@@ -15,8 +16,11 @@ CAKE = "oven flour butter dough"
 @pytest.fixture
 def in_a_thread(monkeypatch):
     """Spares a test the start of a process."""
-    monkeypatch.setattr(Refit, "__init__", lambda refit: None)
-    monkeypatch.setattr(Refit, "outcome", lambda refit, job: job.run())
+
+    def begin(refit, job):
+        refit.outcome = pickle.loads(pickle.dumps(job)).run
+
+    monkeypatch.setattr(Refit, "__init__", begin)
     monkeypatch.setattr(tt.errors.log, "handlers", [])
     monkeypatch.setattr(tt.errors.log, "level", tt.errors.log.level)
 
@@ -92,9 +96,12 @@ def test_a_refit_repeats_the_fit_with_only_the_answers_for_teaching(
     assert arrays(service.work / "model-1") == arrays(expected)
 
 
-def test_a_refit_forgets_no_earlier_example_or_reference(serve, in_a_thread, taxonomy, news):
+def test_a_refit_forgets_no_earlier_example_or_reference(serve, in_a_thread, taxonomy, news, tmp_path):
+    tt.index(news, output=tmp_path / "corpus", language="en", threads=1)
     inside = [(news["text"][0], "Flood"), (news["text"][1], "none"), (news["text"][2], "not Flood")]
-    service = serve(model=tt.fit(taxonomy, news, examples=inside, language="en", threads=1))
+    service = serve(
+        model=tt.fit(taxonomy, news, examples=inside, language="en", threads=1), docs=tmp_path / "corpus"
+    )
     assert refitted(service)["offer"]["changed"] == 0
     service.stop()
     sources = {"examples": [*inside, (CAKE, "Drought")], "reference": news.head(20)}

@@ -73,7 +73,7 @@ class Measured:
         }
 
     def shares(self, survey: Survey, tree: Tree) -> list[dict[str, Any]]:
-        """As `count --checked` gives them, for the topics with most tags, in the taxonomy's order."""
+        """As `count --checked` gives them, in the taxonomy's order. Of very many, only the largest."""
         census, size = self._census(survey), len(self.documents)
         pairs = [(row, self._number(topic, tree)) for row, own in enumerate(self.topics) for topic in own]
         rows, topics = np.array(pairs, np.int64).reshape(-1, 2).T
@@ -82,12 +82,17 @@ class Measured:
         checked = Checked("The sample", documents, np.ones(size, bool), surely, csr_array(surely.shape))
         (shares,) = checked_shares(census, checked, quiet=True)
         tagged = census.tagged.toarray()[0]
-        shown = np.lexsort((tree.depths, -tagged - surely.sum(axis=0)))[:_MOST_SHARES]
+        is_few = len(tree) <= _MOST_SHARES
+        shown = tree.number_of if is_few else np.argsort(-shares.share, kind="stable")[:_MOST_SHARES]
         return [
-            {"topic": tree.ids[number], "title": tree.titles[number], "depth": int(tree.depths[number])}
+            {
+                "topic": tree.ids[number],
+                "title": tree.titles[number],
+                "indent": int(tree.depths[number] - 1) * is_few,
+            }
             | {"documents": int(tagged[number])}
             | {name: float(values[number]) for name, values in shares._asdict().items()}
-            for number in sorted(shown.tolist(), key=tree.order.__getitem__)
+            for number in shown.tolist()
         ]
 
     def _census(self, survey: Survey) -> Census:

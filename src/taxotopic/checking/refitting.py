@@ -5,7 +5,6 @@ import os
 import pickle
 import subprocess
 import sys
-import threading
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from logging.handlers import BufferingHandler
@@ -27,13 +26,15 @@ from taxotopic.taxonomies import Taxonomy
 from taxotopic.text.encoder import Encoder
 from taxotopic.text.encoder.exporting import write_folder
 
-# It lowers its priority before the imports, which are slow, and finds the modules that this process has.
+# The process's standard input closes however the service ends, and that ends it too, even amid its imports.
 _PROGRAM = """
-import os, sys
+import os, sys, threading
 hasattr(os, "nice") and os.nice(10)
-sys.path[:] = sys.argv[1:]
+size, *sys.path = sys.argv[1:]
+job = sys.stdin.buffer.read(int(size))
+threading.Thread(target=lambda: (os.read(0, 1), os._exit(0)), daemon=True).start()
 from taxotopic.checking.refitting import work
-work()
+work(job)
 """
 
 
@@ -86,19 +87,20 @@ def appraised(old: Handle, new: Handle, shelf: Shelf) -> Outcome:
 
 
 class Refit:
-    def __init__(self) -> None:
-        command = [sys.executable, "-P", "-c", _PROGRAM, *sys.path]
+    def __init__(self, job: Job) -> None:
+        self._packed = pickle.dumps(job)
+        command = [sys.executable, "-P", "-c", _PROGRAM, str(len(self._packed)), *sys.path]
         pipe, environment = subprocess.PIPE, {"OPENBLAS_NUM_THREADS": "1", **os.environ}
         # In a group of its own, it hears no Ctrl+C, to which it would answer with a traceback.
         self._process = subprocess.Popen(command, stdin=pipe, stdout=pipe, env=environment, process_group=0)
 
-    def outcome(self, job: Job) -> Outcome:
+    def outcome(self) -> Outcome:
         """Hand over the job, and wait for it."""
         process, result = self._process, None
         assert process.stdin and process.stdout
         with suppress(BrokenPipeError, EOFError, pickle.UnpicklingError), process:
             try:
-                pickle.dump(job, process.stdin)
+                process.stdin.write(self._packed)
                 process.stdin.flush()
                 result = pickle.load(process.stdout)
             finally:
@@ -113,14 +115,12 @@ class Refit:
         self._process.kill()
 
 
-def work() -> None:
-    """What the process does. Its standard input closes however the service ends, and that ends it too."""
+def work(job: bytes) -> None:
+    """What the process does."""
     answer = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # Nothing that a library prints may get into the answer.
-    job: Job = pickle.load(sys.stdin.buffer)
-    threading.Thread(target=lambda: (os.read(0, 1), os._exit(0)), daemon=True).start()
     try:
-        result: Outcome | str = job.run()
+        result: Outcome | str = pickle.loads(job).run()
     except (TaxotopicError, OSError) as error:
         result = str(error)
     with answer:

@@ -72,9 +72,9 @@ class Versions:
             number = next(
                 number for number in count(self.current.number + 1) if not folder_of(number).exists()
             )
-            old, refit = replace(self.current.handle, cache=None), Refit()
-            job = Job(recipe, taxonomy, examples, self._shelf, old, folder_of(number), self._cache)
-            waiter = threading.Thread(target=self._wait, args=(refit, job, number), daemon=True)
+            old = replace(self.current.handle, cache=None)
+            refit = Refit(Job(recipe, taxonomy, examples, self._shelf, old, folder_of(number), self._cache))
+            waiter = threading.Thread(target=self._wait, args=(refit, number), daemon=True)
             self.running, self.failure = Running(refit, waiter, time.monotonic()), None
             waiter.start()
 
@@ -110,11 +110,11 @@ class Versions:
         if self.running or self.offer:
             raise Conflict("A refit is running, or waits to be kept or discarded. Settle that one first.")
 
-    def _wait(self, refit: Refit, job: Job, number: int) -> None:
+    def _wait(self, refit: Refit, number: int) -> None:
         try:
-            self._offer(number, refit.outcome(job))
+            self._offer(number, refit.outcome())
         except Exception as error:  # Nobody else would hear of it.
-            shutil.rmtree(job.output, ignore_errors=True)
+            shutil.rmtree(self.record.folder_of(number), ignore_errors=True)
             self.failure, self.running = f"The refit failed, and the model is as before. {error}", None
 
     def _offer(self, number: int, outcome: Outcome) -> None:

@@ -64,7 +64,7 @@ export async function answering({root, about, argument, signal}, purpose) {
     const label = about.multi ? `Save ${counted(chosen.size, "topic")}` : `Accept ${titles}`;
     const accept = keyed("Enter", chosen.size ? label : isBlind ? "Save" : "Accept: no topic", confirm, ".primary");
     accept.disabled = isBlind && !chosen.size;
-    fill(actions, isBlind && !about.multi ? null : accept,
+    fill(actions, isBlind && !about.multi ? null : accept, about.multi && chosen.size > 1 && keyed("-", "Untick all", untick),
       keyed("0", "No topic", () => save([])), keyed("→", "Skip", () => save(null)));
   }
 
@@ -73,6 +73,12 @@ export async function answering({root, about, argument, signal}, purpose) {
     let choice = card.choices.find(each => each.topic === topic.topic);
     if (!choice) card.choices.push(choice = topic);
     if (choice !== topic || !chosen.delete(choice)) chosen.add(choice);  // Typing a name never removes it.
+    drawChoices();
+    rest();
+  }
+
+  function untick() {
+    chosen.clear();
     drawChoices();
     rest();
   }
@@ -124,6 +130,7 @@ export async function answering({root, about, argument, signal}, purpose) {
     const choice = /^[1-9]$/.test(key) && card?.choices[key - 1];
     const commands = card && {
       Enter: confirm, 0: () => save([]), ArrowRight: () => save(null), "/": () => search.input.focus(),
+      "-": about.multi && untick,
     };
     const command = hasCommand ? key === "z" && undo
       : key === "ArrowLeft" ? undo : choice ? () => pick(choice) : commands?.[key];

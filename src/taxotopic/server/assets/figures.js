@@ -65,7 +65,7 @@ function drawn(figures, about) {
   const {accuracy: measured, shares} = figures, waiting = figures.answered - figures.counted;
   const most = Math.max(...shares.map(row => row.high));
   const rows = figures.counted ? shares.map(row => [
-    h("bdi", {style: {paddingInlineStart: `${row.depth - 1}em`}}, row.title), percent(row.share, 1),
+    h("bdi", {style: {paddingInlineStart: `${row.indent}em`}}, row.title), percent(row.share, 1),
     [interval(row, most), h("span.minor", `${(100 * row.low).toFixed(1)}–${percent(row.high, 1)}`)],
   ]) : [];
   return [
