@@ -4,15 +4,16 @@ import csv
 import random
 import re
 import runpy
-from contextlib import ExitStack
+import threading
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from pathlib import Path
+from unittest.mock import patch
 
 import httpx
 import polars as pl
 import pytest
 
 import taxotopic as tt
-from taxotopic.server.serving import started
 
 browser = runpy.run_path(str(Path(__file__).parents[1] / "reporting/conftest.py"))["browser"]
 
@@ -60,13 +61,22 @@ class Service(httpx.Client):
     """Calls what the page calls, and raises where the page would show an error."""
 
     def __init__(self, **options):
-        self._running, self.work = ExitStack(), options.get("work")
-        self.address = self._running.enter_context(started(threads=1, **options))[0]
+        address, self._stopped, self.work = Future(), threading.Event(), options.get("work")
+
+        def until_stopped(_, where, running):
+            address.set_result(where)
+            self._stopped.wait()
+
+        with patch("taxotopic.server.serving._until_interrupted", until_stopped):
+            self._serving = ThreadPoolExecutor(1).submit(tt.serve, **{"port": 0, "threads": 1} | options)
+            first, *_ = wait([address, self._serving], return_when=FIRST_COMPLETED).done
+        self.address = first.result()
         super().__init__(base_url=self.address, trust_env=False, verify=False, timeout=60)
 
     def stop(self):
         self.close()
-        self._running.close()
+        self._stopped.set()
+        self._serving.result()
 
     def ask(self, path, **query):
         return self.get(f"/page/{path}", params=query).raise_for_status().json()

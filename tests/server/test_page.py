@@ -64,6 +64,9 @@ def test_several_topics_can_be_ticked_on_a_phone(serve, visit, taxonomy, news):
     service = serve(model=tt.fit(taxonomy, news, multi=True, language="en", threads=1))
     page = visit(service, "measure", width=340, has_touch=True, is_mobile=True)
     name, first = shown(page), page.locator(".choices .name bdi").first.inner_text()
+    page.keyboard.type("23")
+    expect(page.locator("[aria-pressed=true]")).to_have_count(2)
+    page.keyboard.press("-")
     for place in (0, 1, 1):
         page.locator(".choices button").nth(place).tap()
     page.get_by_role("combobox").fill("tenn")

@@ -2,9 +2,8 @@
 
 import os
 import re
-from collections.abc import Iterator
 from concurrent.futures import Future, wait
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Unpack
@@ -24,6 +23,7 @@ from taxotopic.errors import InputError, check_count, log
 from taxotopic.io import Reading
 from taxotopic.io.paths import expanded
 from taxotopic.labels.reading import TEACHING
+from taxotopic.models.saving import Handle
 from taxotopic.server.app import application
 from taxotopic.server.listening import answering, bound
 
@@ -53,47 +53,19 @@ def serve(
     `examples`, `reference` and `encoder` are those of the model's fit, where a refit needs them again.
     `seed` draws the sample for measuring.
     """
-    options = dict(locals())
-    with suppress(KeyboardInterrupt), started(**options) as (_, running):
-        while not wait([running], 1).done:  # On Windows, Ctrl+C cannot end a wait with no limit.
-            pass
-        running.result()
-
-
-@contextmanager
-def started(
-    *,
-    model: ModelSource,
-    docs: Documents | None = None,
-    host: str = "127.0.0.1",
-    port: int = 0,
-    work: PathLike | None = None,
-    examples: Any = None,
-    reference: Any = None,
-    encoder: PathLike | None = None,
-    fast: bool = False,
-    cache: PathLike | None = None,
-    seed: int = 0,
-    threads: int | None = None,
-    quiet: bool = False,
-    reading: ReadingOptions | None = None,
-) -> Iterator[tuple[str, Future[None]]]:
-    """The running service's address, and its end."""
     check_not_forked()
     check_count("seed", seed, least=0)
     if docs is None and any(option is not None for option in (examples, reference, encoder)):
         raise InputError("--examples, --reference and --encoder are for the page's refits. Give DOCS too.")
-    token, reading = os.environ.get("TAXOTOPIC_TOKEN") or None, reading or {}
-    with ExitStack() as stack:
+    token = os.environ.get("TAXOTOPIC_TOKEN") or None
+    with suppress(KeyboardInterrupt), ExitStack() as stack:
         held = stack.enter_context(bound(host, port, token))
         handle = replace(handle_of(model, fast, cache, threads), threads=threads)
         workers = stack.enter_context(Workers(threads, quiet=quiet))
         place = Path(model).resolve() if isinstance(model, str | Path) else None
         name = re.sub(r"[^\w.-]+", "-", place.name) if place else "model"
         if docs is None:
-            if work is not None and (record := Record(expanded(work), handle)).kept[-1]:
-                handle = handle_of(record.folder_of(record.kept[-1]), fast)
-            fitted = warmed(handle)
+            fitted = warmed(handle if work is None else _kept(expanded(work), handle))
             app = application(name, lambda: fitted, None)
         else:
             if work is None and place is None:
@@ -107,9 +79,22 @@ def started(
             stack.callback(desk.versions.cancel)
             _prepare(desk)
             app = application(name, lambda: desk.versions.current.fitted, desk)
-        address, running = stack.enter_context(answering(app, held, token))
-        log.info(f"Serving {name} at {address}/ until Ctrl+C.")
-        yield address, running
+        _until_interrupted(name, *stack.enter_context(answering(app, held, token)))
+
+
+def _until_interrupted(name: str, address: str, running: Future[None]) -> None:
+    log.info(f"Serving {name} at {address}/ until Ctrl+C.")
+    while not running.done():
+        wait([running], 1)  # On Windows, Ctrl+C cannot end a wait with no limit.
+    running.result()
+
+
+def _kept(folder: Path, given: Handle) -> Handle:
+    record = Record(folder, given)
+    if number := record.kept[-1]:
+        return handle_of(record.folder_of(number), given.fast)
+    log.warning(f"{folder} has no refit of this model that was kept, so the model itself serves.")
+    return given
 
 
 def _prepare(desk: Desk) -> None:
