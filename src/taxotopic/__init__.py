@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from taxotopic.api.tagging import classify
     from taxotopic.api.taxonomies import taxonomy
     from taxotopic.api.trends import documents, events, track
+    from taxotopic.server.serving import serve
     from taxotopic.taxonomies import Taxonomy
 
 # Each name is imported on first use, since Numba and Polars would make `--help` slow.
@@ -59,6 +60,7 @@ _HOMES: dict[str, str] = {
     "match": "api.short_texts",
     "search": "api.searching",
     "encoder": "api.encoders",
+    "serve": "server.serving",
 }
 
 __all__ = [
@@ -89,6 +91,7 @@ __all__ = [
     "review",
     "run",
     "search",
+    "serve",
     "taxonomy",
     "topics",
     "track",

@@ -1,5 +1,6 @@
 """`fit`: a taxonomy and documents in, a model out."""
 
+from dataclasses import replace
 from typing import Any, Unpack
 
 import numpy as np
@@ -18,7 +19,7 @@ from taxotopic.io import Reading
 from taxotopic.io.paths import split_references
 from taxotopic.labels.reading import read_labels
 from taxotopic.models.faults import NO_SUPPORT
-from taxotopic.models.fitted import METHODS, Fitted
+from taxotopic.models.fitted import METHODS, Fitted, Origin
 from taxotopic.models.fitting import fit_model
 from taxotopic.models.saving import Handle, save
 from taxotopic.sources import fetch_examples, is_service
@@ -110,6 +111,7 @@ def fit(
             seed=seed,
             workers=workers,
         )
+    fitted = replace(fitted, origin=Origin(bool(fast), int(seed), len(references)))
     part = None if output is None else save(fitted, output)
     _summarise(fitted, len(sources.documents or ()))
     return Model(Handle(fitted, part, cache=vectors if fitted.encoder else None))

@@ -14,6 +14,7 @@ from taxotopic.cli import (
     reports,
     running,
     searching,
+    serving,
     short_texts,
     tagging,
     taxonomies,
@@ -51,6 +52,7 @@ app.command()(tagging.classify)
 app.command()(checking.review)
 app.command()(checking.count)
 app.command()(checking.compare)
+app.command()(serving.serve)
 app.command()(trends.track)
 app.command()(trends.events)
 app.command()(trends.documents)

@@ -14,7 +14,13 @@ from taxotopic.errors import log
 _BY_CHANCE = 0.01  # An overlap of sample and examples that is less likely than this is no accident.
 
 
-def checked_shares(census: Census, checked: Checked) -> Iterator[Shares]:
+def is_reused(census: Census) -> bool:
+    """Whether more of the checked documents taught the model than chance explains."""
+    overlap, rate = int(census.checked["is_taught"].sum()), census.taught / census.sizes.sum()
+    return bool(overlap and bdtrc(overlap - 1, len(census.checked), rate) < _BY_CHANCE)
+
+
+def checked_shares(census: Census, checked: Checked, *, quiet: bool = False) -> Iterator[Shares]:
     """One result for each group.
 
     Documents that taught the model are counted by their labels, and left out of the sample. That is fair
@@ -23,21 +29,20 @@ def checked_shares(census: Census, checked: Checked) -> Iterator[Shares]:
     well be a list of hard cases, so the interval then spans both estimates.
     """
     groups, is_taught = census.checked["group"].to_numpy(), census.checked["is_taught"].to_numpy()
-    overlap = int(is_taught.sum())
-    is_reused = overlap and bdtrc(overlap - 1, len(groups), census.taught / census.sizes.sum()) < _BY_CHANCE
+    overlap, reused = int(is_taught.sum()), is_reused(census)
     is_random = checked.is_random[is_taught].all()
     taught = f"{checked.place}: {overlap:,} of {len(groups):,} checked documents taught the model"
-    if is_reused:
+    if reused and not quiet:
         effect = "the shares come from the sample alone" if is_random else "the intervals are wide"
         log.warning(
             f"{taught}, so {effect}. Draw a new sample with `review --for measuring` and another --seed."
         )
-    elif overlap:
+    elif overlap and not quiet:
         log.info(f"{taught}, and are left out of the sample.")
     for group, size in enumerate(census.sizes.tolist()):
         rows = np.flatnonzero(groups == group)
         shares = _with_model(census, checked, group, rows)
-        if is_reused and len(rows):
+        if reused and len(rows):
             nothing = csr_array((len(rows), len(shares.share)))
             alone = _estimate(checked, rows, nothing, np.zeros(len(shares.share)), size)
             spanning = Shares(

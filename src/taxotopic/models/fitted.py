@@ -51,6 +51,14 @@ class Profile(TypedDict):
     themes: list[Any]
 
 
+class Origin(NamedTuple):
+    """The options of a fit that its result does not show, and that a refit repeats."""
+
+    fast: bool = False
+    seed: int = 0
+    references: int = 0  # Only their number: a model gives away no path.
+
+
 @dataclass(frozen=True)
 class WordModels:
     """The hierarchical model: each topic's own word distribution (topics × words), and the background's."""
@@ -75,6 +83,7 @@ class Fitted:
     profile: Profile
     encoder_name: str | None  # Of the encoder that the fit used.
     detector: Detector | None = None  # Turns the method's one choice into a yes or no for each topic.
+    origin: Origin = Origin()  # noqa: RUF009 (it is a tuple)
 
     @property
     def multi(self) -> bool:

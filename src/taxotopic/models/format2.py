@@ -11,7 +11,7 @@ import numpy as np
 from taxotopic._linalg.sparse import Csr
 from taxotopic.baselines.thesis import Sampler
 from taxotopic.corpus import Vocabulary
-from taxotopic.models.fitted import Fitted, Profile, WordModels
+from taxotopic.models.fitted import Fitted, Origin, Profile, WordModels
 from taxotopic.tagging.calibrating import Calibration, Relevance
 from taxotopic.tagging.corrections import Corrections
 from taxotopic.tagging.features.spellings import Spellings
@@ -31,6 +31,8 @@ from taxotopic.text.encoder import Encoder
 Arrays = Mapping[str, np.ndarray]
 Stored = tuple[dict[str, Any], dict[str, np.ndarray]]  # The JSON settings, and the arrays.
 
+_ORIGIN = "fast", "seed", "references"
+
 
 def write(fitted: Fitted) -> Stored:
     corrections, models, profile = fitted.corrections, fitted.word_models, fitted.profile
@@ -43,6 +45,7 @@ def write(fitted: Fitted) -> Stored:
         "language": fitted.analyser.language,
         "taxonomy": fitted.tree.taxonomy.to_json(),
         "fitted_with": fitted.encoder_name,
+        "origin": dict(zip(_ORIGIN, fitted.origin, strict=True)),
         "profile": {key: profile[key] for key in ("documents", "words", "warnings", "typical", "themes")},
     }
     arrays = {
@@ -82,6 +85,7 @@ def read(settings: Mapping[str, Any], arrays: Arrays) -> Fitted:
         profile,
         settings["fitted_with"],
         _read_detector(settings["multi"], arrays) if "multi" in settings else None,
+        Origin(*(settings["origin"][key] for key in _ORIGIN)) if "origin" in settings else Origin(),
     )
 
 
