@@ -47,6 +47,18 @@ def test_none_alone_leaves_the_other_texts_their_tags(fit, docs):
     assert share(model, docs, "orchard", "orchard") == 1
 
 
+def test_answers_to_a_sheet_show_that_every_text_has_a_topic_where_picked_ones_do_not(fit, docs):
+    """`for` marks the rows that `review` drew. If none of those lacks a topic, few other texts do."""
+    picked = labels(docs, 15, orchard="orchard", harbour="harbour", theatre="theatre")
+    drawn = picked.with_columns(pl.lit("teaching").alias("for"))
+    skipping = drawn.with_columns(topic=pl.when(pl.int_range(pl.len()) % 3 > 0).then("topic"))
+    shifts = [
+        fit(examples).handle.fitted.method.calibration.relevance.offsets.mean()
+        for examples in (picked, drawn, skipping, skipping.drop("for"))
+    ]
+    assert shifts[1] > shifts[0] and shifts[2] == shifts[3]
+
+
 def test_labels_that_disagree_lower_the_scores(fit, docs):
     orchard = docs.filter(kind="orchard")
 

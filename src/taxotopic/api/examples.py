@@ -28,4 +28,4 @@ def examples_from(labels: Labels, documents: Iterable[Shard], tree: Tree, analys
         raise InputError(f"{labels.place} has no usable word. Check its column of text, and --language.")
     if several := int(((votes.weights > 0).sum(axis=1) > 1).sum()):
         log.info(f"{labels.place}: {several:,} of {count:,} examples have several topics. All of them teach.")
-    return Labelled(shard, votes.weights[:, tree.order].sorted_indices(), votes.is_none)
+    return Labelled(shard, votes.weights[:, tree.order].sorted_indices(), votes.is_none, labels.is_drawn)

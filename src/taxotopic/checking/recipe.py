@@ -12,7 +12,7 @@ from taxotopic.checking.shelf import Shelf
 from taxotopic.io import Reading
 from taxotopic.labels.cells import NONE
 from taxotopic.labels.locating import by_id, text_key
-from taxotopic.labels.reading import read_labels
+from taxotopic.labels.reading import TEACHING, read_labels
 from taxotopic.models.fitted import Fitted
 from taxotopic.models.verdicts import Verdicts
 from taxotopic.text.encoder import Encoder
@@ -79,7 +79,8 @@ class Recipe:
             (shelf.text(known[answer.id]) if answer.id in known else answer.text, answer.cell)
             for answer in answers.values()
         ]
-        return pl.DataFrame(rows, ["text", "topic"], orient="row") if rows else None
+        table = pl.DataFrame(rows, ["text", "topic"], orient="row")
+        return table.with_columns(pl.lit(None if self.examples else TEACHING).alias("for")) if rows else None
 
 
 def _encoder(fitted: Fitted) -> str | Encoder:

@@ -19,6 +19,7 @@ from taxotopic.taxonomies import Taxonomy
 
 TOPIC_COLUMNS = ("labels", "label", "topics", "topic")
 TEACHING, MEASURING = PURPOSES = ("teaching", "measuring")
+_LEAST_ANSWERED = 0.9
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,12 @@ class Labels:
             )
         indices, topics, are_ruled_out = map(pl.Series, zip(*found, strict=True))
         return replace(self, rows=self.rows[indices].with_columns(topic=topics, is_ruled_out=are_ruled_out))
+
+    @property
+    def is_drawn(self) -> bool:
+        """Whether `review` chose the rows, and hardly any above the last answer was skipped."""
+        rows = self.rows["row"]
+        return not self.rows["for"].has_nulls() and rows.n_unique() >= _LEAST_ANSWERED * rows[-1]
 
     def without_teaching(self) -> Self:
         """Rows that were chosen for teaching are the hard ones, so they measure nothing."""

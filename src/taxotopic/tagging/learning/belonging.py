@@ -16,7 +16,8 @@ def correct_relevance(relevance: Relevance, log_odds: np.ndarray, trainer: Train
     """Change it in place. `log_odds` has each document's by it.
 
     Unlabelled documents anchor the regression, with their present probabilities as targets. Labels that all
-    give a topic, or all deny one, may have been picked for that, so then the anchors weigh as much as they.
+    give a topic, or all deny one, may have been picked for that, unless they were drawn. So then the anchors
+    weigh as much as they.
     """
     data, has_topic = trainer.data, trainer.is_example
     denied = _denied_shares(trainer, trained) * ~has_topic
@@ -24,8 +25,8 @@ def correct_relevance(relevance: Relevance, log_odds: np.ndarray, trainer: Train
     if not len(labelled):
         return
     others = others[:: len(others) // _MOST_ANCHORS + 1]
-    rows, is_one_sided = np.append(labelled, others), not (has_topic.any() and denied.any())
-    anchor = (_ANCHOR_WEIGHT + is_one_sided * len(labelled)) / max(len(others), 1)
+    rows, is_fair = np.append(labelled, others), data.are_examples_drawn or (has_topic.any() and denied.any())
+    anchor = (_ANCHOR_WEIGHT + (not is_fair) * len(labelled)) / max(len(others), 1)
     yes = np.append(has_topic[labelled], anchor * logistic(log_odds[others]))
     no = np.append(~has_topic[labelled], anchor * logistic(-log_odds[others]))
     denied, vectors = np.append(denied[labelled], np.ones(len(others))), data.batch.vectors[rows]

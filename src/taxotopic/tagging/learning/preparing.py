@@ -109,6 +109,7 @@ def prepare(
         examples,
         word_vectors=starting,
         denials=denials_of(sample, tree),
+        are_examples_drawn=sample.are_examples_drawn,
     )
     return features, embedder, data
 

@@ -20,11 +20,13 @@ class Labelled:
     """Documents that come with topics. `weights` is documents × topics, 1 for each certain label.
 
     A weight is negative where the topic is ruled out. `is_none` marks the documents that have no topic.
+    `is_drawn` if they were not picked for their topics.
     """
 
     shard: Shard
     weights: csr_array
     is_none: np.ndarray
+    is_drawn: bool = False
 
 
 @dataclass(frozen=True)
@@ -64,6 +66,7 @@ class Sample:
     examples: csr_array
     ruled_out: csr_array
     is_none: np.ndarray
+    are_examples_drawn: bool
 
     @property
     def is_labelled(self) -> np.ndarray:
@@ -104,4 +107,5 @@ def gather(sources: Sources, names: list[Name], tree: Tree, seed: int, workers: 
         examples.maximum(0),
         (-examples).maximum(0),
         is_none,
+        sources.examples is not None and sources.examples.is_drawn,
     )

@@ -60,6 +60,7 @@ class TrainingSet:
     examples: csr_array
     word_vectors: tuple[np.ndarray, np.ndarray] | None = None  # Columns, and the encoder's vector of each.
     denials: Denials | None = None
+    are_examples_drawn: bool = False
 
 
 class Learnt(NamedTuple):
