@@ -12,6 +12,8 @@ STARTS = {
     "day": lambda day: day,
     "week": lambda day: day - timedelta(day.weekday()),
     "month": lambda day: day.replace(day=1),
+    "quarter": lambda day: date(day.year, day.month - (day.month - 1) % 3, 1),
+    "year": lambda day: date(day.year, 1, 1),
 }
 
 
@@ -51,6 +53,8 @@ def test_empty_periods_are_zeros(floods):
         (["2025-03-04", "2025-03-22"], "week", [True, False, True]),
         (["2024-01-01", "2024-02-28"], "month", [False, True]),
         (["2024-01-02", "2024-02-29"], "month", [True, False]),
+        (["2024-01-01", "2024-06-29"], "quarter", [False, True]),
+        (["2023-01-02", "2024-12-31"], "year", [True, False]),
         (["2025-03-03", "2025-03-04"], "day", [False, False]),
         (["2025-03-03 15:00", "2025-03-04 23:30"], "day", [True, False]),
     ],
@@ -98,3 +102,11 @@ def test_all_documents_on_one_day_make_one_period_and_no_event(model, news, day,
     trends = model.track(news.with_columns(date=day), every=every)
     assert set(trends.select("period", "total").rows()) == {(STARTS[every](day), len(news))}
     assert tt.events(trends).is_empty()
+
+
+@pytest.mark.parametrize("every", ["quarter", "year"])
+def test_long_periods_are_evaluated_against_dated_labels(model, every):
+    days = [date(2021, 2, 3), date(2022, 8, 9), date(2022, 9, 1), date(2024, 12, 5)]
+    table = pl.DataFrame({"date": days, "text": "River floods the valley"})
+    gold = pl.DataFrame({"date": days, "topic": "Environment > Floods"})
+    assert tt.evaluate("trends", model.track(table, every=every), gold).measures["value"].max() < 0.05

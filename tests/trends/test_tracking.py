@@ -9,7 +9,7 @@ from scipy.stats import binomtest
 
 import taxotopic as tt
 from taxotopic.corpus import collection
-from taxotopic.trends import candidates
+from taxotopic.trends import examples, spill
 
 FLOOD, STRIKE, NEXT = date(2025, 3, 24), date(2025, 4, 14), date(2025, 4, 28)
 METHODS = ["default", "thesis"]
@@ -31,6 +31,27 @@ def test_popularity_is_near_the_number_of_tagged_documents(model, news, weekly):
         assert weekly.filter(title=title)["popularity"].sum() == pytest.approx(
             (titles == title).sum(), rel=0.3
         )
+
+
+@pytest.mark.parametrize("multi", [False, True])
+def test_documents_are_exactly_those_that_count_gives(model, news, multi):
+    model = tt.fit(model.taxonomy, news, multi=True) if multi else model
+    weeks = news.with_columns(week=pl.col("date").dt.truncate("1w"))
+    tracked, counted = model.track(news), model.count(weeks, by="week")
+    assert tracked.select("period", "topic", "documents").rows() == (
+        counted.select("week", "topic", "documents").rows()
+    )
+    assert (tracked["popularity"] <= tracked["total"]).all()
+    assert tracked["popularity"].sum() == pytest.approx(tracked["documents"].sum(), rel=0.2)
+
+
+def test_a_cell_keeps_a_bounded_sample_however_its_documents_are_cut_up():
+    keys = examples.keys_of(pl.Series([str(row) for row in range(1000)]))
+    rows = pl.DataFrame({"slice": 0, "topic": 1, "key": keys, "score": range(1000), "weight": 1.0})
+    whole = examples.thinned(rows, 20)
+    assert examples.merged((examples.thinned(part, 20) for part in rows.iter_slices(70)), 20).equals(whole)
+    assert whole["weight"].to_list()[:20] == [50] * 20 and whole["weight"].sum() == 1000
+    assert len(whole) <= 26 and whole["score"].max() == 999
 
 
 def test_a_topic_includes_its_descendants_and_no_more_than_the_total(weekly):
@@ -63,13 +84,11 @@ def test_the_order_of_the_documents_does_not_matter(model, news, weekly):
 @pytest.mark.parametrize("method", METHODS)
 def test_spilling_to_disk_changes_nothing_and_leaves_nothing(model, news, monkeypatch, tmp_path, method):
     shuffled, spilt = news.sample(fraction=1, shuffle=True, seed=1), []
-    expected, close = model.track(shuffled, method=method), candidates.Spill.close
+    expected, close = model.track(shuffled, method=method), spill.Spill.close
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
     monkeypatch.setattr(collection, "SHARD_DOCUMENTS", 50)
-    monkeypatch.setattr(candidates, "_BYTES_IN_MEMORY", 10_000)
-    monkeypatch.setattr(
-        candidates.Spill, "close", lambda spill: (spilt.extend(tmp_path.glob("*/*")), close(spill))
-    )
+    monkeypatch.setattr(spill, "_BYTES_IN_MEMORY", 10_000)
+    monkeypatch.setattr(spill.Spill, "close", lambda held: (spilt.extend(tmp_path.glob("*/*")), close(held)))
     assert model.track(shuffled, method=method).equals(expected)
     assert spilt and not list(tmp_path.iterdir())
 
@@ -154,11 +173,9 @@ def test_a_period_with_few_documents_gets_no_words(model):
 
 
 @pytest.mark.parametrize("topic", ["Floods", "Environment", "Tennis"])
-def test_the_documents_behind_a_point_add_up_to_it(model, news, weekly, topic):
+def test_the_documents_behind_a_point_are_those_that_it_counts(model, news, weekly, topic):
     behind = model.documents(news, topic=topic, period="2025-03-27")
-    assert behind["score"].sum() == pytest.approx(
-        weekly.filter(title=topic, period=FLOOD)["popularity"][0], abs=0.01
-    )
+    assert len(behind) == weekly.filter(title=topic, period=FLOOD)["documents"].item()
     assert behind["score"].is_sorted(descending=True)
     week = news.filter(pl.col("date").is_between(FLOOD, FLOOD + timedelta(6)))
     assert set(behind.select("id", "headline").rows()) <= set(week.select("id", "text").rows())
@@ -170,6 +187,9 @@ def test_events_are_the_samples_bursts_from_a_table_or_its_file(model, news, wee
     assert tt.events(tmp_path / "trends.csv").equals(events)
     leaves = events.filter(pl.col("topic").str.contains(" > "))
     assert dict(leaves.select("title", "peak").rows()) == {"Floods": FLOOD, "Airlines": STRIKE}
+    flood = events.row(by_predicate=pl.col("title") == "Floods", named=True)
+    during = pl.col("period").is_between(flood["start"], flood["decline"], "left")
+    assert flood["documents"] == weekly.filter(during, title="Floods")["documents"].sum()
 
 
 @pytest.mark.parametrize(

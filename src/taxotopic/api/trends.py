@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
@@ -16,15 +17,21 @@ from taxotopic.api.delivery import check_destination, deliver, deliver_whole
 from taxotopic.errors import InputError, check_choice, check_count, log
 from taxotopic.evaluation.curves import read_periods
 from taxotopic.evaluation.inputs import name_of, numbers
-from taxotopic.io import read_table
+from taxotopic.io import Reading
+from taxotopic.io.columns import Header, Places, named
 from taxotopic.io.files import naming
+from taxotopic.io.small import read_columns
 from taxotopic.trends.calendar import PERIODS
 from taxotopic.trends.events import find_events
+from taxotopic.trends.settings import COLUMNS
 
 # Whatever loads Numba is imported where it is used, since reading a table of trends runs no kernel.
 if TYPE_CHECKING:
     from taxotopic.api.applying import ModelSource
     from taxotopic.api.corpora import Documents, ReadingOptions
+    from taxotopic.corpus import Shard
+    from taxotopic.models.saving import Handle
+    from taxotopic.trends.tallying import Plan
 
 RUN_TRENDS = "trends.csv"  # The table's name in the folder that `run` writes.
 
@@ -34,6 +41,8 @@ def track(
     docs: Documents,
     *,
     every: str = "week",
+    by: str | None = None,
+    checked: Any = None,
     window: int = 1,
     method: str = "default",
     fast: bool = False,
@@ -45,16 +54,20 @@ def track(
     quiet: bool = False,
     **reading: Unpack[ReadingOptions],
 ) -> pl.DataFrame:
-    """`period topic title popularity share total words rising low high partial`, for every topic and period.
+    """`period topic title popularity share total words rising low high partial documents`.
 
-    `popularity` is the expected number of documents about the topic or one below it, and `low` and
-    `high` bound its `share` at 95%. `window` averages each period with that many up to it.
+    There is a row for every topic and period. `documents` is the number that `classify` tags with the topic
+    or one below it. `popularity` is an estimate of the true number, and `low` and `high` bound its `share` at
+    95%. `checked` is a table of labels for a random sample, which corrects those four. `window` averages
+    each period with that many up to it.
+
+    With `by`, each group of that column has its own rows. The column comes first, and a last one, `differs`,
+    says where a group's share is `higher` or `lower` than the others' by more than chance.
     With `output`, rows stream into that file and the result has none.
     """
-    from taxotopic.api.applying import handle_of, paced
-    from taxotopic.api.corpora import stream
-    from taxotopic.trends.results import TRENDS
-    from taxotopic.trends.tracking import REFITTERS, track_stream
+    from taxotopic.api.applying import handle_of
+    from taxotopic.trends.tallying import REFITTERS, Plan
+    from taxotopic.trends.tracking import track_stream
 
     check_not_forked()
     check_choice("every", every, PERIODS)
@@ -62,16 +75,52 @@ def track(
     check_count("window", window)
     check_count("seed", seed, least=0)
     check_destination(output)
+    if checked is not None and method == "thesis":
+        raise InputError(
+            "--method thesis estimates no share for --checked to correct. Leave one of them out."
+        )
     handle = handle_of(model, fast, cache, threads)
     with Workers(threads, cluster, quiet) as workers:
-        shards = paced(handle, stream(docs, handle.fitted.analyser, reading, dates=True), workers)
-        trends = track_stream(
-            handle, shards, every=every, window=window, method=method, seed=seed, workers=workers
-        )
+        shards, plan = _planned(handle, docs, Plan(every, method, seed), by, checked, reading, workers)
+        trends = track_stream(handle, shards, plan, window, workers)
     if trends is None:
         raise InputError("No document has a date. Name the column of dates with --date.")
     log.info(f"Tracked {trends.totals.sum():,} dated documents over {len(trends.periods):,} {every}s.")
-    return deliver(trends.tables(), output, TRENDS)
+    if trends.groups:
+        marked = sum(
+            group.differences.count_nonzero() for group in trends.groups if group.differences is not None
+        )
+        log.info(
+            f"{len(trends.groups):,} groups. In {marked:,} rows, one differs from the rest beyond chance."
+        )
+    return deliver(trends.tables(), output)
+
+
+def _planned(
+    handle: Handle,
+    docs: Documents,
+    plan: Plan,
+    by: str | None,
+    checked: Any,
+    reading: ReadingOptions,
+    workers: Workers,
+) -> tuple[Iterator[Shard], Plan]:
+    """Groups and checked documents must be found before the pass. Otherwise the documents are read once."""
+    from taxotopic.api.applying import paced
+    from taxotopic.api.corpora import collect, stream
+    from taxotopic.labels.reading import read_labels
+
+    tree, analyser = handle.saved.tree, handle.saved.analyser
+    if by is None and checked is None:
+        return paced(handle, stream(docs, analyser, reading, dates=True), workers), plan
+    reading = reading | {"keep": by}
+    labels = (
+        None
+        if checked is None
+        else read_labels(checked, "checked", Reading(**reading)).resolved(tree.taxonomy)
+    )
+    corpus = collect(docs, analyser.language, reading, workers, dates=True)
+    return paced(handle, corpus, workers), plan.over(corpus, tree, by, labels)
 
 
 def events(
@@ -83,11 +132,12 @@ def events(
 ) -> pl.DataFrame:
     """`topic title start peak decline share usual documents rising`: each topic's main burst.
 
-    `trends` is the table that `track` made, its file, or the folder that `run` wrote.
+    `trends` is the table that `track` made, its file, or the folder that `run` wrote. If it has groups, each
+    has its own bursts, and their column comes first.
     """
     check_destination(output)
     table = read_trends(trends, ("popularity", "total"), "rising", date_format, encoding)
-    return deliver_whole(find_events(table), output)
+    return deliver_whole(find_events(table, group_column(table)), output)
 
 
 def read_trends(
@@ -95,16 +145,37 @@ def read_trends(
 ) -> pl.DataFrame:
     """`period topic title`, these columns of numbers and one of text, from a table that `track` made.
 
-    A spreadsheet may have saved it again, with its own spelling of dates and decimals.
+    Its groups, `differs` and `documents` come too, if it has them. A spreadsheet may have saved it again,
+    with its own spelling of dates and decimals.
     """
     if isinstance(source, str | Path) and Path(source, RUN_TRENDS).is_file():
         source = Path(source, RUN_TRENDS)
-    table = read_table(source, required=("period", "topic", "title", *figures, other), encoding=encoding)
+    wanted = named(("period", "topic", "title", *figures, other), ("documents", "differs"))
+
+    def pick(header: Header) -> Places:
+        places = wanted.pick(header)
+        if "differs" in places and places["period"] > 0 and places["period"] - 1 not in places.values():
+            places[header[places["period"] - 1]] = places["period"] - 1
+        return places
+
+    table = read_columns(source, replace(wanted, pick=pick, takes_all=True), encoding)
     with naming(name_of(source, "trends")):
         table = read_periods(table, date_format)
-        return table.with_columns(
-            numbers(table[name].fill_null("0")).set(table[name].is_null(), None) for name in figures
+        table = table.with_columns(
+            numbers(table[name].fill_null("0")).set(table[name].is_null(), None)
+            for name in {*figures, "documents"} & set(table.columns)
         )
+        if table.select("period", "topic", *filter(None, [group_column(table)])).is_duplicated().any():
+            raise InputError(
+                "a topic has several rows for one period. If those are groups, keep their column just before "
+                "`period`, and keep the column `differs`."
+            )
+    return table
+
+
+def group_column(trends: pl.DataFrame) -> str | None:
+    """The name of the column of `track --by`, in a table from `track` or `read_trends`."""
+    return next((name for name in trends.columns if name not in (*COLUMNS, "differs")), None)
 
 
 def documents(
@@ -114,6 +185,8 @@ def documents(
     topic: str,
     period: str | date,
     every: str = "week",
+    by: str | None = None,
+    group: object = None,
     fast: bool = False,
     cache: PathLike | None = None,
     output: PathLike | None = None,
@@ -122,17 +195,21 @@ def documents(
     quiet: bool = False,
     **reading: Unpack[ReadingOptions],
 ) -> pl.DataFrame:
-    """`id date score headline`: the documents behind one point of a trend, whose scores add up to it.
+    """`id date score headline`: the documents behind one point of a trend, as many as its `documents`.
 
-    `period` is any day in the period, as a date or as YYYY-MM-DD.
+    `period` is any day in the period, as a date or as YYYY-MM-DD. With `by`, only those of one `group`.
     """
-    from taxotopic.api.applying import handle_of, paced
-    from taxotopic.api.corpora import stream
-    from taxotopic.trends.tracking import documents_behind
+    from taxotopic.api.applying import handle_of
+    from taxotopic.trends.listing import documents_behind
+    from taxotopic.trends.tallying import Plan
 
     check_not_forked()
     check_choice("every", every, PERIODS)
     check_destination(output)
+    if (by is None) != (group is None):
+        raise InputError(
+            "Give --by and --group together. An empty --group names the documents that have none."
+        )
     try:
         day = date.fromisoformat(str(period).strip()[:10])
     except ValueError:
@@ -140,6 +217,6 @@ def documents(
     handle = handle_of(model, fast, cache, threads)
     number = int(handle.fitted.tree.number_of[handle.fitted.tree.taxonomy.find(topic)])
     with Workers(threads, cluster, quiet) as workers:
-        shards = paced(handle, stream(docs, handle.fitted.analyser, reading, dates=True), workers)
-        found = documents_behind(handle, shards, number, day, every, workers)
+        shards, plan = _planned(handle, docs, Plan(every), by, None, reading, workers)
+        found = documents_behind(handle, shards, plan, number, day, group, workers)
     return deliver_whole(found, output)

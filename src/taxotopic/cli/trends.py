@@ -9,7 +9,7 @@ import taxotopic
 from taxotopic.cli import options
 
 Every = Annotated[
-    str, Option(metavar="day|week|month", help="The length of a period. Weeks start on Monday.")
+    str, Option(metavar="PERIOD", help="day, week, month, quarter or year. Weeks start on Monday.")
 ]
 
 
@@ -17,6 +17,13 @@ def track(
     model: options.ModelFolder,
     docs: options.Docs,
     every: Every = "week",
+    by: Annotated[
+        str | None,
+        Option(metavar="COLUMN", help="Track each group of this column, and mark where they differ."),
+    ] = None,
+    checked: Annotated[
+        Path | None, Option(metavar="FILE", help="Labels for a random sample, which correct the curves.")
+    ] = None,
     window: Annotated[int, Option(help="Smooth over this many periods.")] = 1,
     method: options.Method = "default",
     output: options.OutputTable = None,
@@ -32,7 +39,7 @@ def track(
     cluster: options.Cluster = None,
     quiet: options.Quiet = False,
 ) -> None:
-    """Give each topic's popularity, words and rising words in each period."""
+    """Give each topic's documents, estimated share, words and rising words in each period."""
     taxotopic.track(**{**locals(), "output": output or "-"})
 
 
@@ -53,6 +60,8 @@ def documents(
     topic: Annotated[str, Option(help="The topic's title, path or id.")],
     period: Annotated[str, Option(metavar="YYYY-MM-DD", help="Any day in the period.")],
     every: Every = "week",
+    by: Annotated[str | None, Option(metavar="COLUMN", help="The column of groups, as in `track`.")] = None,
+    group: Annotated[str | None, Option(metavar="VALUE", help="With --by, the group to list.")] = None,
     output: options.OutputTable = None,
     fast: options.Fast = False,
     cache: options.Cache = None,

@@ -8,6 +8,7 @@ import polars as pl
 from taxotopic.errors import InputError
 from taxotopic.evaluation.inputs import check_filled
 from taxotopic.io.dates import DateColumn
+from taxotopic.trends.calendar import PERIODS
 
 
 def read_periods(rows: pl.DataFrame, date_format: str | None) -> pl.DataFrame:
@@ -21,10 +22,12 @@ def read_periods(rows: pl.DataFrame, date_format: str | None) -> pl.DataFrame:
 
 
 def period_length(periods: pl.Series) -> str:
-    """A month, a week or a day, in Polars' notation."""
+    """The longest that fits, from a year down to a day, in Polars' notation."""
     if periods.n_unique() < 2:
         raise InputError("there are fewer than two periods, so there is no trend. Track by a shorter period.")
-    return next(length for length in ("1mo", "1w", "1d") if (periods.dt.truncate(length) == periods).all())
+    return next(
+        length for length in reversed(PERIODS.values()) if (periods.dt.truncate(length) == periods).all()
+    )
 
 
 def paired_curves(found: pl.DataFrame, gold: pl.DataFrame, length: str) -> Iterator[tuple[int, np.ndarray]]:

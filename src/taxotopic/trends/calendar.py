@@ -8,7 +8,7 @@ import polars as pl
 from taxotopic.errors import InputError, log
 from taxotopic.trends.settings import TRACKING
 
-PERIODS = {"day": "1d", "week": "1w", "month": "1mo"}
+PERIODS = {"day": "1d", "week": "1w", "month": "1mo", "quarter": "1q", "year": "1y"}
 _WILD_DAYS = 3650
 
 
@@ -49,6 +49,11 @@ def all_periods(first: date, last: date, every: str) -> pl.Series:
             f"{TRACKING.most_periods:,} periods. Choose a longer --every, or check the dates."
         )
     return periods
+
+
+def places_in(periods: pl.Series, wanted: pl.Series) -> np.ndarray:
+    """The position among `periods` of each wanted one, or -1."""
+    return wanted.replace_strict(periods, np.arange(len(periods)), default=-1).to_numpy().astype(np.int64)
 
 
 def partial_periods(periods: pl.Series, earliest: datetime, latest: datetime, every: str) -> np.ndarray:

@@ -1,19 +1,28 @@
-"""The tuned constants and the limits of tracking."""
+"""The columns, the tuned constants and the limits of tracking."""
 
 from dataclasses import dataclass
+
+COLUMNS: tuple[str, ...] = ("period", "topic", "title", "popularity", "share", "total", "words", "rising")
+COLUMNS += ("low", "high", "partial", "documents")
 
 
 @dataclass(frozen=True)
 class TrackingSettings:
-    candidates: int = 5  # Topics kept for each document between the two passes.
-    sharpness: int = 4  # The power to which a document's odds are raised.
-    prior_documents: float = (
-        0.5  # Added to a period's observed and expected title matches, to steady their ratio.
-    )
+    # A document's own odds and its period's factor rest partly on the same words, so both get this power.
+    damping: float = 0.7
+    # Added to a period's observed and expected title matches, to steady their ratio.
+    prior_documents: float = 0.5
+    multi_sharpness: int = 4  # The power to which a topic's odds are raised where a text may have several.
+
+    # With checked labels, the model's size for a topic counts as this many checked documents of it.
+    trusted_hits: float = 5.0
+    trusted_checks: float = 50.0  # And its share in one period counts as this many checked there.
+    false_discoveries: float = 0.05  # The expected share of the marked differences that are chance.
+
     # A period's words come from this many of a topic's documents, cut to this many characters.
     examples: int = 60
     example_length: int = 1500
-    least_documents: float = 2.5  # With fewer, a topic gets no words for the period.
+    least_documents: int = 3  # With fewer, a topic gets no words for the period.
     shown_words: int = 8
     headlines: int = 3
     # The weight of the static model, in tokens, over the sweeps of a period's refit.
@@ -23,10 +32,13 @@ class TrackingSettings:
     # The thesis's candidates have `least_hits` of a topic's `top_words`; its prior is equation 6.1's.
     top_words: int = 20
     least_hits: int = 2
+    candidates: int = 5
     published_prior_tokens: tuple[float, float] = (10_000.0, 1_000.0)
 
-    documents_at_once: int = 50_000  # Small periods are worked on together, up to this many documents.
+    documents_at_once: int = 50_000  # Small periods are refitted together, up to this many documents.
     most_periods: int = 40_000
+    most_groups: int = 1_000
+    most_checked_cells: int = 20_000_000  # Topics × periods × groups, each of which gets its own interval.
 
 
 TRACKING = TrackingSettings()

@@ -1,8 +1,8 @@
-"""Tracking a stream in two passes: classify it shard by shard, then refit it period by period."""
+"""Tracking in two passes: tally each shard, then put the periods together. Neither holds a whole period."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import closing
-from datetime import date
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -12,131 +12,154 @@ from scipy.sparse import csr_array
 
 from taxotopic._runtime.workers import Workers
 from taxotopic.corpus import Shard
-from taxotopic.errors import InputError
+from taxotopic.counting.census import Census
+from taxotopic.labels.locating import _numbered
+from taxotopic.models.fitted import Fitted
 from taxotopic.models.saving import Handle
-from taxotopic.models.wording import headlines_of
-from taxotopic.trends.calendar import all_periods, partial_periods, period_of, without_wild
-from taxotopic.trends.candidates import Spill
-from taxotopic.trends.refitting import Refitter
+from taxotopic.models.verdicts import Verdicts
+from taxotopic.trends import examples, sizes
+from taxotopic.trends.calendar import all_periods, partial_periods, places_in, without_wild
+from taxotopic.trends.correcting import corrected
+from taxotopic.trends.differences import differences
 from taxotopic.trends.results import Trends
 from taxotopic.trends.settings import TRACKING
-from taxotopic.trends.thesis import ThesisRefitter
+from taxotopic.trends.spill import Spill
+from taxotopic.trends.tallying import REFITTERS, Plan, Tally, summed
 
-REFITTERS = {"default": Refitter, "thesis": ThesisRefitter}
+_CELLS = pl.Schema(
+    {"slice": pl.Int64, "topic": pl.Int32, "headlines": pl.List(pl.String)}
+    | {"words": pl.String, "rising": pl.String, "weight": pl.Float64}
+)
 
 
 class Tracker:
-    """Takes each shard's candidates, in any order of dates. Many spill to `near`, until `close`."""
+    """Takes each shard's tally in the corpus's order. Large ones spill to `near`, until `close`."""
 
-    def __init__(self, refitter: Refitter, near: Path | None = None) -> None:
-        self.refitter = refitter
-        self._spill = Spill(near)
-        self._summaries: list[pl.DataFrame] = []
+    def __init__(self, fitted: Fitted, plan: Plan, near: Path | None = None) -> None:
+        self.fitted, self.plan, self._refitter = fitted, plan, REFITTERS[plan.method](fitted, plan.seed)
+        self._guesses, self._examples = Spill(near), Spill(near)
+        self._tagged: list[tuple[pl.DataFrame, csr_array]] = []
+        self._censuses: list[tuple[pl.DataFrame, Census]] = []
 
-    def add(self, candidates: pl.DataFrame | None) -> None:
-        if candidates is not None:
-            self._spill.add(candidates)
-            self._summaries.append(_summary(candidates, pl.len(), "date", "date"))
+    def add(self, tally: Tally) -> None:
+        self._guesses.add(tally.guesses)
+        self._examples.add(tally.examples)
+        self._tagged.append((tally.slices, tally.tagged))
+        if tally.census is not None:
+            self._censuses.append((tally.slices, tally.census))
 
-    def trends(self, every: str, workers: Workers, window: int = 1) -> Trends | None:
-        """Refit the periods of `every`, as in the candidates. None if no document had a date."""
-        if not self._summaries:
+    def trends(self, workers: Workers, window: int = 1) -> Trends | None:
+        """None if no document had a date."""
+        plan, tree = self.plan, self.fitted.tree
+        if not any(slices["period"].count() for slices, _ in self._tagged):
             return None
-        refitter, tree = self.refitter, self.refitter.fitted.tree
-        counts = without_wild(
-            _summary(pl.concat(self._summaries), pl.col("total").sum(), "earliest", "latest")
+        slices = pl.concat([slices for slices, _ in self._tagged]).drop_nulls("period")
+        spans = pl.col("total").sum(), pl.col("earliest").min(), pl.col("latest").max()
+        counts = without_wild(slices.group_by("period").agg(spans).sort("period"))
+        periods = all_periods(counts["period"][0], counts["period"][-1], plan.every)
+        slices = slices.filter(pl.col("period").is_between(periods[0], periods[-1]))
+        partials = partial_periods(periods, counts["earliest"][0], counts["latest"][-1], plan.every)
+
+        totals = self._sums([(slices, csr_array(slices.select("total").to_numpy()))], periods)
+        totals = totals.toarray().ravel().astype(np.int64)
+        documents, cells = self._sums(self._tagged, periods), self._cells(slices, periods, workers)
+        if self._refitter.is_published:
+            weights = cells["weight"].to_numpy(), (cells["row"].to_numpy(), cells["number"].to_numpy())
+            popularity = csr_array(weights, documents.shape) @ tree.subtrees.T
+        else:
+            popularity = self._estimate(periods, totals, workers)
+        if len(cells):
+            # Copies, since SciPy 1.15 cannot index with arrays that Polars owns.
+            tagged = documents[cells["row"].to_numpy().copy(), cells["number"].to_numpy().copy()]
+            is_enough = pl.Series(tagged >= TRACKING.least_documents)
+            cells = cells.with_columns(pl.when(is_enough).then(pl.col("words", "rising")))
+
+        def series(number: int) -> Trends:
+            own = slice(number * len(periods), (number + 1) * len(periods))
+            rows = cells.filter(pl.col("row") // len(periods) == number).drop("row", "weight")
+            figures = totals[own], partials, documents[own], popularity[own], rows
+            return Trends(tree, plan.every, periods, *figures, window, self._refitter.is_published)
+
+        curves = list(map(series, range(plan.series)))
+        whole, *groups = curves if plan.sample is None else corrected(curves, self._censuses, plan.sample)
+        if plan.groups is None:
+            return whole
+        signs = differences([group.documents for group in groups], [group.totals for group in groups])
+        named = (
+            replace(group, group=plan.groups[number : number + 1], differences=signs[number])
+            for number, group in enumerate(groups)
         )
-        periods = all_periods(counts["period"][0], counts["period"][-1], every)
-        spans = _spans(counts, refitter.documents_at_once)
-        refitted = workers.map(partial(_refit, refitter, self._spill), spans)
-        cells = pl.concat(workers.progress(refitted, "Refitting the periods", len(spans)))
-        totals = np.zeros(len(periods), np.int64)
-        totals[periods.search_sorted(counts["period"])] = counts["total"]
-        places = periods.search_sorted(cells["period"]).to_numpy(), cells["number"].to_numpy()
-        popularity = csr_array((cells["popularity"].to_numpy(), places), shape=(len(periods), len(tree)))
-        partials = partial_periods(periods, counts["earliest"][0], counts["latest"][-1], every)
-        cells = cells.drop("popularity")
-        return Trends(
-            tree, every, periods, totals, partials, popularity, cells, window, refitter.looks_forward
-        )
+        return replace(whole, groups=tuple(named))
 
     def close(self) -> None:
-        self._spill.close()
+        self._guesses.close()
+        self._examples.close()
+
+    def _sums(self, parts: Iterable[tuple[pl.DataFrame, csr_array]], periods: pl.Series) -> csr_array:
+        """Add up rows by their `period` and `group`: the periods of all documents, then each group's."""
+        height, sums = len(periods) * self.plan.series, 0
+        for rows, amounts in parts:
+            places = places_in(periods, rows["period"])
+            sums = sums + summed(amounts, places, height)
+            if self.plan.groups is not None:
+                own = places + len(periods) * (1 + rows["group"].to_numpy())
+                sums = sums + summed(amounts, np.where(places < 0, -1, own), height)
+        return csr_array(sums)
+
+    def _estimate(self, periods: pl.Series, totals: np.ndarray, workers: Workers) -> csr_array:
+        def matches(guesses: pl.DataFrame) -> tuple[pl.DataFrame, csr_array]:
+            return guesses, sizes.title_matches(guesses, len(self.fitted.tree))
+
+        def members(guesses: pl.DataFrame) -> tuple[pl.DataFrame, csr_array]:
+            places = places_in(periods, guesses["period"])
+            return guesses, sizes.memberships(guesses, places, observed, totals, self.fitted)
+
+        observed = self._sums(workers.map(matches, filter(len, self._guesses.frames())), periods)
+        observed.sum_duplicates()  # Sorted rows are quick to look into.
+        return self._sums(workers.map(members, filter(len, self._guesses.frames())), periods)
+
+    def _cells(self, slices: pl.DataFrame, periods: pl.Series, workers: Workers) -> pl.DataFrame:
+        """`period number words rising headlines weight` for each cell, with its `row` in the sums."""
+        plan, spans = self.plan, self._spans(slices)
+        refitted = workers.progress(workers.map(self._refit, spans), "Refitting the periods", len(spans))
+        cells = pl.concat(refitted).with_columns(period=plan.period_in(pl.col("slice")))
+        rows = (cells["slice"] % plan.series).to_numpy() * len(periods) + places_in(periods, cells["period"])
+        return cells.select("period", "words", "rising", "headlines", "weight", number="topic", row=rows)
+
+    def _spans(self, slices: pl.DataFrame) -> list[tuple[int, int]]:
+        """Runs of slices with about as many documents as are refitted at once, or one larger slice."""
+        counts = slices.select("total", "group", slice=self.plan.slice_of(pl.col("period")))
+        if self.plan.groups is not None:
+            counts = counts.vstack(counts.with_columns(pl.col("slice") + 1 + pl.col("group")))
+        counts = counts.group_by("slice").agg(pl.col("total").sum()).sort("slice")
+        run = (pl.col("total").cum_sum() - pl.col("total")) // self._refitter.documents_at_once
+        ends = counts.group_by(run=run).agg(first=pl.col("slice").min(), last=pl.col("slice").max())
+        return ends.sort("first").select("first", "last").rows()
+
+    def _refit(self, span: tuple[int, int]) -> pl.DataFrame:
+        parts = self._examples.frames(pl.col("slice").is_between(*span))
+        found = examples.merged(parts, self._refitter.most_examples)
+        if found.is_empty():
+            return _CELLS.to_frame()
+        sample = found.filter(pl.col("weight") > 0)
+        words, shares = self._refitter.refit(sample)
+        weights = sample.with_columns(pl.col("weight") * shares).group_by(examples.CELL).agg(pl.sum("weight"))
+        cells = examples.headlines(found, self.fitted.tree)
+        for part in (words, weights):
+            cells = cells.join(part, examples.CELL, "left", maintain_order="left")
+        return cells.with_columns(pl.col("weight").fill_null(0))
 
 
 def track_stream(
-    handle: Handle,
-    shards: Iterable[Shard],
-    *,
-    every: str,
-    window: int,
-    method: str,
-    seed: int,
-    workers: Workers,
+    handle: Handle, shards: Iterable[Shard], plan: Plan, window: int, workers: Workers
 ) -> Trends | None:
-    kind = REFITTERS[method]
-    with closing(Tracker(kind(handle.fitted, seed))) as tracker:
-        for found in _candidates(kind, handle, shards, every, workers):
-            tracker.add(found)
-        return tracker.trends(every, workers, window)
+    with closing(Tracker(handle.fitted, plan)) as tracker:
+        tallies: Iterator[Tally] = workers.map_shards(partial(_tally, handle, plan), _numbered(shards))
+        for tally in workers.progress(tallies, "Tracking", size=lambda done: int(done.slices["total"].sum())):
+            tracker.add(tally)
+        return tracker.trends(workers, window)
 
 
-def documents_behind(
-    handle: Handle, shards: Iterable[Shard], topic: int, day: date, every: str, workers: Workers
-) -> pl.DataFrame:
-    """`id date score headline` of the documents behind a topic's popularity in the period of `day`."""
-    period = period_of(pl.Series([day]), every)[0]
-    frames = [found.filter(period=period) for found in _candidates(Refitter, handle, shards, every, workers)]
-    if not sum(map(len, frames)):
-        raise InputError(f"No document is dated in the {every} of {period}. Check --period and the dates.")
-    documents = pl.concat(frames)
-    members = Refitter(handle.fitted, 0).memberships(documents, np.zeros(len(documents), np.int64))
-    within = members.filter(pl.col("topic").is_between(topic, int(handle.fitted.tree.ends[topic]) - 1))
-    scores = within.group_by("row").agg(score=pl.col("chance").sum().round(4)).sort(-pl.col("score"), "row")
-    chosen = documents[scores["row"]]
-    return chosen.select("id", "date", scores["score"], headline=headlines_of(chosen["text"]))
-
-
-def _candidates(
-    kind: type[Refitter], handle: Handle, shards: Iterable[Shard], every: str, workers: Workers
-) -> Iterator[pl.DataFrame]:
-    results = workers.map_shards(partial(_find, kind, handle, every), shards)
-    return (
-        found
-        for _, found in workers.progress(results, "Tracking", size=lambda done: done[0])
-        if found is not None
-    )
-
-
-def _find(kind: type[Refitter], handle: Handle, every: str, shard: Shard) -> tuple[int, pl.DataFrame | None]:
-    return len(shard), kind.candidates(handle.fitted, shard, every)
-
-
-def _summary(rows: pl.DataFrame, total: pl.Expr, earliest: str, latest: str) -> pl.DataFrame:
-    spans = {"earliest": pl.col(earliest).min(), "latest": pl.col(latest).max()}
-    return rows.group_by("period").agg(total=total.cast(pl.Int64), **spans).sort("period")
-
-
-def _spans(counts: pl.DataFrame, documents: int) -> list[tuple[date, date]]:
-    """Runs of periods with about this many documents, or one period if it has more."""
-    group = (pl.col("total").cum_sum() - pl.col("total")) // documents
-    spans = counts.group_by(group.alias("group")).agg(
-        first=pl.col("period").min(), last=pl.col("period").max()
-    )
-    return spans.sort("first").select("first", "last").rows()
-
-
-def _refit(refitter: Refitter, spill: Spill, span: tuple[date, date]) -> pl.DataFrame:
-    documents, count = spill.between(*span), len(refitter.fitted.tree)
-    first_day = date.min.toordinal() - date(1970, 1, 1).toordinal()  # So that no period's number is negative.
-    cells = refitter.refit(documents, documents["period"].cast(pl.Int64).to_numpy() - first_day)
-    sure = cells.select("cell", "rows").explode("rows").drop_nulls()
-    rows = sure["rows"].unique().sort()
-    lines = headlines_of(documents["text"].gather(rows)).gather(rows.search_sorted(sure["rows"]))
-    distinct = pl.col("headlines").unique(maintain_order=True).head(TRACKING.headlines)
-    headlines = sure.with_columns(headlines=lines).group_by("cell").agg(distinct)
-    return cells.join(headlines, "cell", "left", maintain_order="left").select(
-        (pl.col("cell") // count + first_day).cast(pl.Date).alias("period"),
-        (pl.col("cell") % count).cast(pl.Int32).alias("number"),
-        *("popularity", "words", "rising", "headlines"),
-    )
+def _tally(handle: Handle, plan: Plan, placed: tuple[int, Shard]) -> Tally:
+    first, shard = placed
+    return plan.tally(Verdicts(handle.fitted, shard), first)

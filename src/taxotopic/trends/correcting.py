@@ -1,0 +1,113 @@
+"""Correcting the curves with a checked sample, as `count` corrects a whole corpus."""
+
+import operator
+from dataclasses import replace
+from functools import reduce
+
+import numpy as np
+import polars as pl
+from scipy.sparse import csr_array
+
+from taxotopic.counting.census import Census
+from taxotopic.counting.intervals import Shares
+from taxotopic.counting.sample import Checked
+from taxotopic.counting.shares import checked_shares
+from taxotopic.errors import InputError, log
+from taxotopic.trends.calendar import places_in
+from taxotopic.trends.results import Trends
+from taxotopic.trends.settings import TRACKING
+
+
+def corrected(
+    curves: list[Trends], parts: list[tuple[pl.DataFrame, Census]], sample: Checked
+) -> list[Trends]:
+    """`curves` are the whole corpus's and then each group's. Each part is a shard's census, with the
+    `period` and `group` of its rows.
+
+    An interval rests on its own period's checked documents alone, so it holds however the tagger's
+    mistakes change over time. Those are too few for a steady curve. So the model's curve is first scaled to
+    the topic's corrected size, and then moves towards a period's own estimate as far as that has checks.
+    """
+    whole, *groups = curves
+    count, topics = len(whole.periods), len(whole.tree)
+    if count * topics * len(curves) > TRACKING.most_checked_cells:
+        raise InputError(
+            f"--checked would give {count * topics * len(curves):,} intervals; the limit is "
+            f"{TRACKING.most_checked_cells:,}. Choose a longer --every."
+        )
+    slices = pl.concat([rows for rows, _ in parts])
+    places = places_in(whole.periods, slices["period"])
+    is_dated = places >= 0
+
+    def estimates(targets: np.ndarray, is_kept: np.ndarray, height: int) -> tuple[Shares, np.ndarray]:
+        return _estimates([census for _, census in parts], np.where(is_kept, targets, height), height, sample)
+
+    by_period, checks = estimates(places, is_dated, count)
+    if not checks.any():
+        raise InputError(f"{sample.place}: no checked document has a date. Check some that have.")
+    _tell(by_period, checks, whole)
+    # Later periods had no part in the sample, and leave the scales as they were.
+    end = int(np.flatnonzero(checks)[-1]) + 1
+    pooled = estimates(0 * places, is_dated & (places < end), 1)[0].share[0]
+    modelled = whole.popularity[:end].sum(axis=0) / whole.totals[:end].sum()
+    trust = TRACKING.trusted_hits / checks.sum()
+    scales = (pooled + trust) / (modelled + trust)
+    results = [_blended(whole, scales, by_period, checks)]
+    if groups:
+        shares, checks = estimates(slices["group"].to_numpy() * count + places, is_dated, count * len(groups))
+        for number, group in enumerate(groups):
+            own = slice(number * count, (number + 1) * count)
+            results.append(_blended(group, scales, Shares(*(values[own] for values in shares)), checks[own]))
+    return results
+
+
+def _estimates(
+    censuses: list[Census], targets: np.ndarray, height: int, sample: Checked
+) -> tuple[Shares, np.ndarray]:
+    """The shares (`height` × topics) and the checked documents of each target. `height` itself is none."""
+    filled, compact = np.unique(targets, return_inverse=True)
+    by_shard = np.split(compact, np.cumsum([len(census.sizes) for census in censuses])[:-1])
+    census = reduce(
+        operator.add, (_regrouped(*pair, len(filled)) for pair in zip(censuses, by_shard, strict=True))
+    )
+    shares = np.zeros((3, height + 1, census.tagged.shape[1]), np.float32)
+    shares[2] = 1
+    for target, found in zip(filled, checked_shares(census, sample), strict=True):
+        shares[:, target] = found
+    checks = np.bincount(filled[census.checked["group"].to_numpy()], minlength=height + 1)
+    return Shares(*shares[:, :height]), checks[:height]
+
+
+def _regrouped(census: Census, targets: np.ndarray, count: int) -> Census:
+    ones = np.ones(len(targets), np.int64)
+    sums = csr_array((ones, (targets, np.arange(len(targets)))), (count, len(targets)))
+    return replace(
+        census,
+        sizes=sums @ census.sizes,
+        settled=sums @ census.settled,
+        tagged=sums @ census.tagged,
+        known=sums @ census.known,
+        expected=[sums @ expected for expected in census.expected],
+        checked=census.checked.with_columns(group=targets[census.checked["group"].to_numpy()]),
+    )
+
+
+def _blended(curve: Trends, scales: np.ndarray, own: Shares, checks: np.ndarray) -> Trends:
+    totals, weights = curve.totals[:, None], (checks / (checks + TRACKING.trusted_checks))[:, None]
+    sizes = (1 - weights) * scales * curve.popularity.toarray() + weights * own.share * totals
+    low, high = own.low * totals, own.high * totals
+    return replace(curve, popularity=csr_array(sizes.clip(low, high)), bounds=(low, high), checks=checks)
+
+
+def _tell(shares: Shares, checks: np.ndarray, whole: Trends) -> None:
+    has_documents = whole.totals > 0
+    usual = np.median((shares.high - shares.low)[has_documents].max(axis=1)) / 2
+    log.info(
+        f"Corrected by {checks.sum():,} checked documents, taken as a random sample. In a usual "
+        f"{whole.every} the widest 95% interval is ±{100 * usual:.0f} points. A longer --every narrows it."
+    )
+    if lacking := np.count_nonzero(has_documents & (checks == 0)):
+        log.warning(
+            f"No document is checked in {lacking:,} of {has_documents.sum():,} {whole.every}s. "
+            "Their intervals run from 0 to 1."
+        )
