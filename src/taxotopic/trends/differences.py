@@ -21,7 +21,7 @@ def differences(documents: list[csr_array], totals: list[np.ndarray]) -> list[cs
     compared, suspects = 0, []
     for counts, total in zip(documents, totals, strict=True):
         own, drawn = counts[pooled.row, pooled.col].astype(np.int64), total[pooled.row]
-        compared += np.count_nonzero((drawn > 0) & (drawn < size) & (hits < size))
+        compared += int(((drawn > 0) & (drawn < size) & (hits < size)).sum())
         mean = drawn * hits / size
         variance = mean * (1 - hits / size) * (1 - drawn / size)
         # The exact test is slow, and what lies within a deviation and a half of the mean cannot pass it.
