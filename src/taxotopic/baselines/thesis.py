@@ -1,6 +1,6 @@
 """The algorithm as Ha Thuc Viet's thesis (2011) publishes it: Figure 3.4 to fit, Figure 5.3 to classify."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -15,7 +15,10 @@ from taxotopic.tagging.tree import Tree
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-HITS = 50  # Examples for each topic, as in the thesis's web search.
+HITS = 100  # Examples for each topic. The thesis takes 60 web pages, which are longer than most texts.
+# The thesis gives no value. Summed over the vocabulary, β must be small beside the tokens of a leaf's
+# examples. Or else every word is likelier under an ancestor, which has more tokens, and the leaf loses all.
+BETA = 0.003
 ITERATIONS, SAMPLES = 10, 5  # N and M of Figure 5.3.
 MATCHING = Matching(lead=0.0, ancestor_gain=4.0)  # The published algorithm counts every token once.
 
@@ -70,17 +73,18 @@ def fit_sampler(
     width = features.width
     counts = csr_array(counted.matrix(width).multiply(np.arange(width)[None, :] < len(features.vocabulary)))
     counts.eliminate_zeros()  # The thesis has no phrases.
-    # A topic's query has its parent as context, which `matches` holds, and its children as alternatives.
+    # A query is "parent title (child OR child)": the title is needed, and the rest ranks what has it.
+    # `matches` holds the parent's part.
     titled = csr_array(matches.maximum(0).T.tocsr())
-    hits = best_in_rows(titled + 0.5 * tree.children @ titled, HITS).tocoo()
+    hits = best_in_rows(titled + 0.5 * (tree.children @ titled).multiply(titled > 0), HITS).tocoo()
     paths = np.column_stack(
         [np.zeros(hits.nnz, np.int32), np.where(tree.lineages < 0, -1, tree.lineages + 1)[hits.row]]
     )
-    tokens = explain(counts[hits.col], paths, len(tree) + 1, PUBLISHED, seed=seed).counts
+    tokens = explain(counts[hits.col], paths, len(tree) + 1, replace(PUBLISHED, beta=BETA), seed=seed).counts
 
     is_live = np.append(True, tree.subtrees @ np.bincount(hits.row, minlength=len(tree)) > 0)
-    totals = tokens.sum(axis=1) + PUBLISHED.beta * width
-    own, own_bases = scale_rows(tokens, 1 / totals), is_live * PUBLISHED.beta / totals
+    totals = tokens.sum(axis=1) + BETA * width
+    own, own_bases = scale_rows(tokens, 1 / totals), is_live * BETA / totals
     members = csr_array(tree.subtrees.multiply(is_live[None, 1:]))
     means = scale_rows(members, 1 / np.maximum(members.sum(axis=1), 1))
     models = vstack([own, own[:1], means @ own[1:]], format="csr")  # The root's subtree is never drawn.

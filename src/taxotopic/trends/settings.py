@@ -8,8 +8,10 @@ COLUMNS += ("low", "high", "partial", "documents")
 
 @dataclass(frozen=True)
 class TrackingSettings:
-    # A document's own odds and its period's factor rest partly on the same words, so both get this power.
-    damping: float = 0.7
+    title_weight: float = 0.3  # What a whole title adds to a topic's odds, where a sure choice has 1.
+    year_odds: float = 10.0  # How much likelier a title with the document's year is than one with another.
+    # Below 1, since a topic's title matches swing more widely than its documents do.
+    period_power: float = 0.65
     # Added to a period's observed and expected title matches, to steady their ratio.
     prior_documents: float = 0.5
     multi_sharpness: int = 4  # The power to which a topic's odds are raised where a text may have several.

@@ -35,7 +35,7 @@ class Tally(NamedTuple):
     """`slices` has `period group total earliest latest`, where the period of undated documents is null.
 
     `tagged` (those rows × topics) counts their tags, and `census` has the same rows. `guesses` has the
-    `period`, `group` and posterior of each dated document.
+    `period` and `group` of each dated document, and what it may be about.
     """
 
     slices: pl.DataFrame
@@ -104,7 +104,9 @@ class Plan:
             census = Census.of(
                 verdicts, numbers, len(slices), checked[(checked >= 0) & (checked < len(rows))]
             )
-        guesses = places.drop("date").hstack(guesses_of(verdicts._judged)).drop_nulls("period")
+        guesses = (
+            places.drop("date").hstack(guesses_of(verdicts._judged, verdicts.fitted)).drop_nulls("period")
+        )
         tagged = summed(verdicts.tagged, numbers, len(slices))
         return Tally(slices, tagged, census, guesses, self._examples(verdicts, places))
 
