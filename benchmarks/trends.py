@@ -3,7 +3,8 @@
     python benchmarks/trends.py DATA_FOLDER
 
 Each figure is a mean over the topics that the labels use. The size error is
-|found - true| / (found + true) of a topic's total.
+|found - true| / (found + true) of a topic's total. With checked labels, "held" is the share of the
+intervals that hold the truth, in periods that have a checked document and a true one of the topic.
 """
 
 import argparse
@@ -15,12 +16,12 @@ from archives import table
 from labelled import blind, load
 
 import taxotopic as tt
-from taxotopic._linalg.sparse import members_of
 from taxotopic.corpus import Shard
 from taxotopic.evaluation.distances import dtw_distance, euclidean_distance
 from taxotopic.trends.calendar import period_of
 
-CORPORA = {"crisislex_t26": "day", "wiki_stories": "week"}
+CORPORA = {"crisislex_t26": "day", "wiki_stories": "week", "reuters21578": "week", "20ng": "week"}
+CHECKED = 500
 
 
 def keyword_counts(shard, tree):
@@ -31,12 +32,6 @@ def keyword_counts(shard, tree):
     )
     titles = [set(terms) - stop_words for terms in shard.analyser.terms(tree.titles)]
     return np.array([[title <= text for title in titles] for text in texts], float)
-
-
-def memberships(posterior, topic_count):
-    """Documents × topics: the chance that each document has each topic as its own."""
-    chances = posterior.chances * posterior.belongs[:, None]
-    return members_of(posterior.topics, chances, chances > 0.01, topic_count).T.toarray()
 
 
 def measure(folder, every):
@@ -54,26 +49,34 @@ def measure(folder, every):
         np.add.at(sums, period, np.minimum(members @ tree.subtrees.T, 1))
         return sums
 
-    def from_table(trends):
-        return trends["popularity"].to_numpy().reshape(len(periods), -1)[:, tree.order]
+    def from_table(trends, column="popularity"):
+        return trends[column].to_numpy().reshape(len(periods), -1)[:, tree.order]
 
     labels = np.column_stack([docs["labels"].list.contains(pl.lit(topic)).to_numpy() for topic in tree.ids])
-    static = np.vstack([memberships(found, len(tree)) for *_, found in fitted.posteriors(shard)])
+    topics = pl.col("labels").list.join(";").replace("", "none")
+    checked = model.track(
+        blind(docs), every=every, checked=docs.sample(CHECKED, seed=0).select("id", topic=topics)
+    )
     thesis = tt.fit(taxonomy, blind(docs), method="thesis").track(blind(docs), every=every, method="thesis")
     methods = {
         "Default": from_table(tracked),
-        "The static model alone": curves(static),
+        "Tagged documents": from_table(tracked, "documents"),
+        f"With {CHECKED} checked": from_table(checked),
         "`--method thesis`": from_table(thesis),
         "Keyword counts": curves(keyword_counts(shard, tree)),
     }
     gold, used = curves(labels.astype(float)).T, labels.any(axis=0)
+    low, high, total = (from_table(checked, column).T for column in ("low", "high", "total"))
+    shares = gold / np.maximum(total, 1)
+    held = ((low - 1e-5 <= shares) & (shares <= high + 1e-5))[(gold > 0) & (high - low < 1)].mean()
     for name, found in methods.items():
         pairs = list(zip(found.T[used], gold[used], strict=True))
         sizes = np.mean([abs(ours.sum() - true.sum()) / (ours.sum() + true.sum()) for ours, true in pairs])
         distances = [
             np.mean([distance(*pair) for pair in pairs]) for distance in (euclidean_distance, dtw_distance)
         ]
-        yield [f"{folder.name}, by {every}", name, *(f"{figure:.3f}" for figure in (*distances, sizes))]
+        figures = [f"{figure:.3f}" for figure in (*distances, sizes)]
+        yield [f"{folder.name}, by {every}", name, *figures, f"{held:.1%}" * ("checked" in name)]
 
 
 def main():
@@ -81,7 +84,9 @@ def main():
     parser.add_argument("data", type=Path)
     data = parser.parse_args().data
     rows = [row for name, every in CORPORA.items() for row in measure(data / name, every)]
-    table("Distance from the true curves", ["Corpus", "Method", "Euclidean", "DTW", "Size error"], rows)
+    table(
+        "Distance from the true curves", ["Corpus", "Method", "Euclidean", "DTW", "Size error", "Held"], rows
+    )
 
 
 if __name__ == "__main__":

@@ -109,4 +109,4 @@ def test_long_periods_are_evaluated_against_dated_labels(model, every):
     days = [date(2021, 2, 3), date(2022, 8, 9), date(2022, 9, 1), date(2024, 12, 5)]
     table = pl.DataFrame({"date": days, "text": "River floods the valley"})
     gold = pl.DataFrame({"date": days, "topic": "Environment > Floods"})
-    assert tt.evaluate("trends", model.track(table, every=every), gold).measures["value"].max() < 0.1
+    assert tt.evaluate("trends", model.track(table, every=every), gold).measures["value"].max() < 0.05

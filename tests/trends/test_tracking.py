@@ -1,15 +1,20 @@
 """Popularity, words and events."""
 
 import re
+from dataclasses import replace
 from datetime import date, timedelta
 
+import numpy as np
 import polars as pl
 import pytest
+from scipy.sparse import csr_array
 from scipy.stats import binomtest
 
 import taxotopic as tt
 from taxotopic.corpus import collection
-from taxotopic.trends import examples, spill
+from taxotopic.tagging.tree import Tree
+from taxotopic.trends import examples, sizes, spill, tracking
+from taxotopic.trends.years import by_year
 
 FLOOD, STRIKE, NEXT = date(2025, 3, 24), date(2025, 4, 14), date(2025, 4, 28)
 METHODS = ["default", "thesis"]
@@ -52,6 +57,52 @@ def test_a_cell_keeps_a_bounded_sample_however_its_documents_are_cut_up():
     assert examples.merged((examples.thinned(part, 20) for part in rows.iter_slices(70)), 20).equals(whole)
     assert whole["weight"].to_list()[:20] == [50] * 20 and whole["weight"].sum() == 1000
     assert len(whole) <= 26 and whole["score"].max() == 999
+
+
+def test_a_large_shard_is_taken_in_pieces_with_the_same_result(model, news, monkeypatch):
+    checked = news[::3].select("id", topic=pl.lit("Floods"))
+    whole = model.track(news, checked=checked)
+    monkeypatch.setattr(tracking, "TRACKING", replace(tracking.TRACKING, judged_at_once=50))
+    assert model.track(news, checked=checked).equals(whole)
+
+
+def test_many_unlikely_documents_do_not_add_up_to_a_trend(model):
+    size, count = 1000, len(model.taxonomy)
+    guesses = pl.DataFrame({"topics": np.zeros((size, 1), np.int32), "odds": np.full((size, 1), 0.1)})
+    guesses = guesses.with_columns(none=0.9, matches=np.zeros((size, 1)), period=FLOOD)
+    nothing = np.zeros(size, int), csr_array((1, count)), np.array([1])
+    assert sizes.memberships(guesses, *nothing, model.handle.fitted).sum() < 1
+
+
+def test_a_catch_all_keeps_its_documents(news):
+    trends = tt.fit(["Floods", "Football", "Other"], news).track(news).filter(title="Other")
+    assert trends["documents"].sum() > 100
+    assert trends["popularity"].sum() == pytest.approx(trends["documents"].sum(), rel=0.15)
+
+
+def test_the_date_chooses_between_titles_with_years_and_takes_nothing_else():
+    titles = ["2020 storms", "2021–present storms", "2030 climate targets", "Floods"]
+    tree = Tree(tt.Taxonomy.read(titles))
+    topics = tree.number_of[np.array([[0, 1], [0, 1], [2, 3]])]
+    days = pl.Series([date(2020, 5, 1), date(2024, 5, 1), date(2024, 5, 1)])
+    found = by_year(np.full((3, 2), 0.5), topics, days, tree)
+    assert found == pytest.approx(np.array([[10, 1], [1, 10], [5.5, 5.5]]) / 11)
+
+
+def test_the_thesis_leaves_a_leaf_its_words_under_ancestors_with_the_same_examples():
+    random = np.random.default_rng(0)
+    stories = {"Colorado wildfire": "smoke evacuated", "Alberta flood": "river levee"}
+    texts = [
+        f"{title} {words} " + " ".join(f"w{number}" for number in random.integers(0, 5000, 3))
+        for title, words in stories.items()
+        for _ in range(60)
+    ]
+    chatter = [" ".join(f"w{number}" for number in random.integers(0, 5000, 20)) for _ in range(1000)]
+    table = pl.DataFrame({"text": texts + chatter, "date": [FLOOD] * 60 + [STRIKE] * 1060})
+    paths = ["Natural > Climate > Wildfire > Colorado wildfire", "Natural > Water > Flood > Alberta flood"]
+    trends = tt.fit(paths, table, method="thesis").track(table, method="thesis")
+    curve = trends.filter(title="Colorado wildfire")["popularity"]
+    assert curve[0] > 1 and curve[0] > 5 * curve[-1]
 
 
 def test_a_topic_includes_its_descendants_and_no_more_than_the_total(weekly):

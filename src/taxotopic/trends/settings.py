@@ -14,10 +14,10 @@ class TrackingSettings:
     period_power: float = 0.65
     # Added to a period's observed and expected title matches, to steady their ratio.
     prior_documents: float = 0.5
-    multi_sharpness: int = 4  # The power to which a topic's odds are raised where a text may have several.
+    sharpness: int = 4  # The power of the odds that a document has any topic, or with --multi, each one.
 
     # With checked labels, the model's size for a topic counts as this many checked documents of it.
-    trusted_hits: float = 5.0
+    trusted_hits: float = 3.0
     trusted_checks: float = 50.0  # And its share in one period counts as this many checked there.
     false_discoveries: float = 0.05  # The expected share of the marked differences that are chance.
 
@@ -37,6 +37,7 @@ class TrackingSettings:
     candidates: int = 5
     published_prior_tokens: tuple[float, float] = (10_000.0, 1_000.0)
 
+    judged_at_once: int = 1 << 15
     documents_at_once: int = 50_000  # Small periods are refitted together, up to this many documents.
     most_periods: int = 40_000
     most_groups: int = 1_000

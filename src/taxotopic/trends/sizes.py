@@ -49,15 +49,16 @@ def memberships(
     """
     # A copy, since SciPy 1.15 cannot index with arrays that Polars owns.
     topics, odds = guesses["topics"].to_numpy().copy(), guesses["odds"].to_numpy()
-    if fitted.multi:
-        chances = _about_the_bar(odds)
+    if fitted.multi:  # Topics do not compete, so a period has nothing to tip. The bar for a tag is even odds.
+        chances = _sharpened(odds / LEAST_CHANCE, (1 - odds) / (1 - LEAST_CHANCE))
     else:
         seen = observed[periods.repeat(topics.shape[1]), topics.ravel()].reshape(topics.shape)
         others = (seen - guesses["matches"].to_numpy()).clip(min=0)
         expected = fitted.word_models.title_rates[topics] * (totals[periods] - 1)[:, None]
         factors = (others + TRACKING.prior_documents) / (expected + TRACKING.prior_documents)
         odds = by_year(odds * factors**TRACKING.period_power, topics, guesses["period"], fitted.tree)
-        chances = odds / (odds.sum(axis=1) + guesses["none"].to_numpy() + 1e-30)[:, None]
+        some = odds.sum(axis=1)
+        chances = odds * (_sharpened(some, guesses["none"].to_numpy()) / (some + 1e-30))[:, None]
     return rolled_up(_matrix(topics, chances, len(fitted.tree)), fitted.tree)
 
 
@@ -80,10 +81,10 @@ def _with_second_opinions(
     return np.where(is_ranked, votes, chances)
 
 
-def _about_the_bar(chances: np.ndarray) -> np.ndarray:
-    """Topics that do not compete leave a period nothing to tip, and many unlikely ones would add up."""
-    yes = (chances / LEAST_CHANCE) ** TRACKING.multi_sharpness
-    return yes / (yes + ((1 - chances) / (1 - LEAST_CHANCE)) ** TRACKING.multi_sharpness)
+def _sharpened(yes: np.ndarray, no: np.ndarray) -> np.ndarray:
+    """The chance at a power of these odds. Else the many unlikely documents outweigh the likely few."""
+    yes, no = (side.astype(np.float64) ** TRACKING.sharpness for side in (yes, no))
+    return yes / (yes + no + 1e-200)
 
 
 def _matrix(topics: np.ndarray, amounts: np.ndarray, topic_count: int) -> csr_array:

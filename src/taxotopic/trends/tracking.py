@@ -1,6 +1,6 @@
 """Tracking in two passes: tally each shard, then put the periods together. Neither holds a whole period."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
@@ -160,12 +160,20 @@ def track_stream(
     handle: Handle, shards: Iterable[Shard], plan: Plan, window: int, workers: Workers
 ) -> Trends | None:
     with closing(Tracker(handle.fitted, plan)) as tracker:
-        tallies: Iterator[Tally] = workers.map_shards(partial(_tally, handle, plan), _numbered(shards))
-        for tally in workers.progress(tallies, "Tracking", size=lambda done: int(done.slices["total"].sum())):
-            tracker.add(tally)
+        tallied = workers.map_shards(partial(_tally, handle, plan), _numbered(shards))
+        for _, tallies in workers.progress(tallied, "Tracking", size=lambda done: done[0]):
+            for tally in tallies:
+                tracker.add(tally)
         return tracker.trends(workers, window)
 
 
-def _tally(handle: Handle, plan: Plan, placed: tuple[int, Shard]) -> Tally:
-    first, shard = placed
-    return plan.tally(Verdicts(handle.fitted, shard), first)
+def _tally(handle: Handle, plan: Plan, placed: tuple[int, Shard]) -> tuple[int, list[Tally]]:
+    """A shard of short texts is taken in pieces, since each thread would hold the vectors of all of it."""
+    (first, shard), step = placed, TRACKING.judged_at_once
+    if len(shard) <= step:
+        return len(shard), [plan.tally(Verdicts(handle.fitted, shard), first)]
+    pieces = shard.table.with_columns(shard.text_column).iter_slices(step)
+    return len(shard), [
+        plan.tally(Verdicts(handle.fitted, Shard(piece, shard.analyser)), first + number * step)
+        for number, piece in enumerate(pieces)
+    ]
