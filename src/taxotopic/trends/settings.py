@@ -41,6 +41,7 @@ class TrackingSettings:
     documents_at_once: int = 50_000  # Small periods are refitted together, up to this many documents.
     most_periods: int = 40_000
     most_groups: int = 1_000
+    most_slices: int = 1_000_000  # Periods × groups.
     most_checked_cells: int = 20_000_000  # Topics × periods × groups, each of which gets its own interval.
 
 

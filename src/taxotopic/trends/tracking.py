@@ -13,6 +13,7 @@ from scipy.sparse import csr_array
 from taxotopic._runtime.workers import Workers
 from taxotopic.corpus import Shard
 from taxotopic.counting.census import Census
+from taxotopic.errors import InputError
 from taxotopic.labels.locating import _numbered
 from taxotopic.models.fitted import Fitted
 from taxotopic.models.saving import Handle
@@ -63,6 +64,11 @@ class Tracker:
         spans = pl.col("total").sum(), pl.col("earliest").min(), pl.col("latest").max()
         counts = without_wild(slices.group_by("period").agg(spans).sort("period"))
         periods = all_periods(counts["period"][0], counts["period"][-1], plan.every)
+        if len(periods) * (plan.series - 1) > TRACKING.most_slices:
+            raise InputError(
+                f"{plan.series - 1:,} groups in {len(periods):,} {plan.every}s are more than the limit of "
+                f"{TRACKING.most_slices:,} pairs. Choose a longer --every, or a coarser column."
+            )
         slices = slices.filter(pl.col("period").is_between(periods[0], periods[-1]))
         partials = partial_periods(periods, counts["earliest"][0], counts["latest"][-1], plan.every)
 
