@@ -54,7 +54,8 @@ def test_a_group_has_its_own_words(grouped):
 
 
 def test_shards_and_a_stored_corpus_change_nothing(model, regions, grouped, monkeypatch, tmp_path):
-    monkeypatch.setattr(collection, "SHARD_DOCUMENTS", 50)
+    monkeypatch.setattr(collection, "SHARD_DOCUMENTS", 20)  # So many that they go to a temporary folder.
+    assert model.track(regions, by="region").equals(grouped)
     tt.index(regions, tmp_path, keep="region")
     assert model.track(tmp_path, by="region").equals(grouped)
 

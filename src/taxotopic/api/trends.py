@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
@@ -65,7 +65,7 @@ def track(
     says where a group's share is `higher` or `lower` than the others' by more than chance.
     With `output`, rows stream into that file and the result has none.
     """
-    from taxotopic.api.applying import handle_of
+    from taxotopic.api.applying import handle_of, paced
     from taxotopic.trends.tallying import REFITTERS, Plan
     from taxotopic.trends.tracking import track_stream
 
@@ -82,7 +82,7 @@ def track(
     handle = handle_of(model, fast, cache, threads)
     with Workers(threads, cluster, quiet) as workers:
         shards, plan = _planned(handle, docs, Plan(every, method, seed), by, checked, reading, workers)
-        trends = track_stream(handle, shards, plan, window, workers)
+        trends = track_stream(handle, paced(handle, shards, workers), plan, window, workers)
     if trends is None:
         raise InputError("No document has a date. Name the column of dates with --date.")
     log.info(f"Tracked {trends.totals.sum():,} dated documents over {len(trends.periods):,} {every}s.")
@@ -104,15 +104,14 @@ def _planned(
     checked: Any,
     reading: ReadingOptions,
     workers: Workers,
-) -> tuple[Iterator[Shard], Plan]:
+) -> tuple[Iterable[Shard], Plan]:
     """Groups and checked documents must be found before the pass. Otherwise the documents are read once."""
-    from taxotopic.api.applying import paced
     from taxotopic.api.corpora import collect, stream
     from taxotopic.labels.reading import read_labels
 
     tree, analyser = handle.saved.tree, handle.saved.analyser
     if by is None and checked is None:
-        return paced(handle, stream(docs, analyser, reading, dates=True), workers), plan
+        return stream(docs, analyser, reading, dates=True), plan
     reading = reading | {"keep": by}
     labels = (
         None
@@ -120,7 +119,7 @@ def _planned(
         else read_labels(checked, "checked", Reading(**reading)).resolved(tree.taxonomy)
     )
     corpus = collect(docs, analyser.language, reading, workers, dates=True)
-    return paced(handle, corpus, workers), plan.over(corpus, tree, by, labels)
+    return corpus, plan.over(corpus, tree, by, labels)
 
 
 def events(
@@ -199,7 +198,7 @@ def documents(
 
     `period` is any day in the period, as a date or as YYYY-MM-DD. With `by`, only those of one `group`.
     """
-    from taxotopic.api.applying import handle_of
+    from taxotopic.api.applying import handle_of, paced
     from taxotopic.trends.listing import documents_behind
     from taxotopic.trends.tallying import Plan
 
@@ -218,5 +217,5 @@ def documents(
     number = int(handle.fitted.tree.number_of[handle.fitted.tree.taxonomy.find(topic)])
     with Workers(threads, cluster, quiet) as workers:
         shards, plan = _planned(handle, docs, Plan(every), by, None, reading, workers)
-        found = documents_behind(handle, shards, plan, number, day, group, workers)
+        found = documents_behind(handle, paced(handle, shards, workers), plan, number, day, group, workers)
     return deliver_whole(found, output)

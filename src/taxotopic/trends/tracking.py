@@ -28,14 +28,8 @@ from taxotopic.trends.spill import Spill
 from taxotopic.trends.tallying import REFITTERS, Plan, Tally, summed
 
 _CELLS = pl.Schema(
-    {
-        "slice": pl.Int64,
-        "topic": pl.Int32,
-        "headlines": pl.List(pl.String),
-        "words": pl.String,
-        "rising": pl.String,
-        "weight": pl.Float64,
-    }
+    {"slice": pl.Int64(), "topic": pl.Int32(), "headlines": pl.List(pl.String)}
+    | {"words": pl.String(), "rising": pl.String(), "weight": pl.Float64()}
 )
 
 
