@@ -8,40 +8,40 @@ from taxotopic.tagging.features.names import catch_alls
 from taxotopic.tagging.tree import Tree
 
 NO_SUPPORT = "no support: no document matches its title"
+_BARELY_COVERED = "barely covered: few documents are clearly about it"
+_DRIFTED = "drifted: its documents are seldom those that match its title"
+_UNSURE = "unsure: many of its tags are close calls"
 _FEW_DOCUMENTS = 5
-_LEAST_CHANCE = 0.15
+_LEAST_CHANCE, _LIKELY = 0.15, 0.4
 _OVERLAP, _TWINS = 0.4, 0.8  # Cosines between two topics' documents, and between their seeds.
+_LEAST_SOUNDNESS = 0.25
 
 
 def warnings_for(tree: Tree, seeds: csr_array, members: csr_array, tagged: np.ndarray) -> list[str | None]:
-    """The gravest fault of each topic. `tagged` counts the sample's documents in each one's subtree."""
+    """The gravest fault of each topic. `tagged` counts the sample's documents in each one's subtree.
+
+    soundness = (mean chance of its likely documents)² × (share of its seeds that it keeps)
+
+    Either factor alone tells wrong topics from right ones less well, and a topic's size hardly at all.
+    """
+    within, own_seeds = csr_array(tree.subtrees @ members), csr_array(tree.subtrees @ seeds)
+    likely = within > _LIKELY
+    sureness = (within.multiply(likely).sum(axis=1) / np.maximum(likely.sum(axis=1), 1)) ** 2
+    kept = row_shares(own_seeds).multiply(within.minimum(1)).sum(axis=1)
+    is_few = tagged < min(_FEW_DOCUMENTS, members.shape[1] / 20)
+    is_doubtful = (sureness * kept < _LEAST_SOUNDNESS) | (tagged == 0)
+    kinds = np.where(is_few, _BARELY_COVERED, np.where(kept < sureness, _DRIFTED, _UNSURE))
     warnings: list[str | None] = [None] * len(tree)
-    sizes, within = members.sum(axis=1), csr_array(tree.subtrees @ members)
+    for topic in np.flatnonzero(is_doubtful & ~catch_alls(tree)).tolist():
+        warnings[topic] = str(kinds[topic])
 
-    # Self-training gives one of two twins nearly all their documents, so there only the seeds overlap.
-    twins = _overlaps(tree, seeds, _TWINS)
     # Topics that have nothing in common still share many slight chances.
-    likely = csr_array(members.multiply(members > _LEAST_CHANCE))
-    for topic, other in (_overlaps(tree, likely, _OVERLAP) | twins).items():
+    shared = _overlaps(tree, csr_array(members.multiply(members > _LEAST_CHANCE)), _OVERLAP)
+    # Self-training gives one of two twins nearly all their documents, so there only the seeds overlap.
+    for topic, other in (shared | _overlaps(tree, seeds, _TWINS)).items():
         warnings[topic] = f"overlaps {tree.paths[other]}"
-
-    # The share of its seeds that a topic keeps, beside the share that it has of all documents.
-    kept, held = row_shares(seeds).multiply(within).sum(axis=1), within.sum(axis=1) / members.shape[1]
-    drifted = (sizes >= 4 * _FEW_DOCUMENTS) & (seeds.sum(axis=1) >= _FEW_DOCUMENTS)
-    drifted &= (kept < 0.2) | (kept < np.minimum(1.5 * held, 0.6))
-    drifted[list(twins)] = False
-    # A topic that loses its documents to a twin does not lack any.
-    is_alone = np.array([warning is None for warning in warnings])
-    for faulty, warning in (
-        (drifted, "drifted: its documents are seldom those that match its title"),
-        (
-            is_alone & (tagged < min(_FEW_DOCUMENTS, members.shape[1] / 20)),
-            "barely covered: few documents are about it",
-        ),
-        ((tree.subtrees @ seeds.sum(axis=1) == 0) & (tagged == 0), NO_SUPPORT),
-    ):
-        for topic in np.flatnonzero(faulty & ~catch_alls(tree)).tolist():
-            warnings[topic] = warning
+    for topic in np.flatnonzero((own_seeds.sum(axis=1) == 0) & (tagged == 0) & ~catch_alls(tree)).tolist():
+        warnings[topic] = NO_SUPPORT
     return warnings
 
 
