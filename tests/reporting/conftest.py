@@ -57,8 +57,16 @@ def news():
             words[0] = subject if subject in WORDS and draw.random() < 0.6 else words[0]
             words[1] = "Danube" if subject == "flood" and is_flooded else words[1]
             headline = " ".join(words[:5]) + (f" {MARKUP}" if subject == "opera" else "")
-            rows.append((f"{len(rows):04}", day, f"{headline}\n\n{' '.join(words[5:])}."))
-    return pl.DataFrame(rows, ["id", "date", "text"], orient="row")
+            desk = "north" if subject == "tennis" else ("north", "=south", None)[number % 3]
+            rows.append((f"{len(rows):04}", day, f"{headline}\n\n{' '.join(words[5:])}.", desk, subject))
+    return pl.DataFrame(rows, ["id", "date", "text", "desk", "truth"], orient="row")
+
+
+@pytest.fixture(scope="session")
+def checked(news):
+    """A checker who agrees with the generator, except that every drought story is about a flood."""
+    topic = pl.col("truth").replace({"other": "none", "opera": "@opera", "drought": "flood"})
+    return news.sample(200, seed=0).select("id", topic=topic)
 
 
 @pytest.fixture(scope="session")
@@ -71,10 +79,22 @@ def report(model, news, tmp_path_factory):
     return model.report(news, tmp_path_factory.mktemp("report") / "report.html", every="week", threads=1)
 
 
+@pytest.fixture(scope="session")
+def full_report(model, news, checked, tmp_path_factory):
+    path, title = tmp_path_factory.mktemp("report") / "full.html", 'Spring "news" </style>'
+    return model.report(news, path, title=title, every="month", by="desk", checked=checked, threads=1)
+
+
+@pytest.fixture(scope="session")
+def daily_report(model, news, tmp_path_factory):
+    return model.report(news, tmp_path_factory.mktemp("report") / "days.html", every="day", by="desk")
+
+
 @pytest.fixture
 def data_of():
-    def read(path):
-        return json.loads(re.search(r'application/json">(.*?)</script>', path.read_text("utf-8"), re.S)[1])
+    def read(path, part="data"):
+        found = re.search(f'"{part}" type="application/json">(.*?)</script>', path.read_text("utf-8"), re.S)
+        return json.loads(found[1])
 
     return read
 
@@ -94,18 +114,33 @@ def visit(browser):
     """Opens a file offline, and fails the test if the page logs an error or asks for anything else."""
     contexts, faults = [], []
 
-    def open_page(path, width=1280, **options):
+    def open_page(path, address="", width=1280, **options):
         contexts.append(
             browser.new_context(offline=True, viewport={"width": width, "height": 800}, **options)
         )
         page = contexts[-1].new_page()
         page.on("pageerror", faults.append)
         page.on("console", lambda message: faults.append(message.text))
-        page.on("request", lambda request: request.url == path.as_uri() or faults.append(request.url))
-        page.goto(path.as_uri())
+        page.on(
+            "request", lambda request: request.url.startswith(path.as_uri()) or faults.append(request.url)
+        )
+        page.goto(path.as_uri() + address)
         return page
 
     yield open_page
     for context in contexts:
         context.close()
     assert faults == []
+
+
+@pytest.fixture
+def download():
+    """Clicks a button within a page or a part of one, and returns the file's name and table."""
+
+    def click(place, name):
+        with getattr(place, "page", place).expect_download() as started:
+            place.get_by_role("button", name=name).first.click()
+        table = pl.read_csv(started.value.path(), try_parse_dates=True, schema_overrides={"id": pl.String})
+        return started.value.suggested_filename, table
+
+    return click

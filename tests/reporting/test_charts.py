@@ -2,6 +2,7 @@
 
 from xml.etree import ElementTree
 
+import altair as alt
 import polars as pl
 import pytest
 from typer.testing import CliRunner
@@ -31,12 +32,40 @@ def test_the_commands_save_pictures_and_pages(model, news, tmp_path, monkeypatch
     for command in (
         "chart trends.csv --topic @opera -o a.svg",
         "chart model -o b.png",
+        "chart model news.csv --by desk --group north --every month --multiples -o d.pdf",
         "report model news.csv -o c.html",
     ):
         assert CliRunner().invoke(app, command, catch_exceptions=False).exit_code == 0
     assert '=Opera, "<b>"' in ElementTree.parse("a.svg").getroot().itertext()
     assert (tmp_path / "b.png").read_bytes().startswith(b"\x89PNG")
+    assert (tmp_path / "d.pdf").read_bytes().startswith(b"%PDF")
     assert f"What {len(news)} documents are about" in (tmp_path / "c.html").read_text("utf-8")
+
+
+def test_groups_get_their_own_lines_and_are_never_merged(model, news, checked, tmp_path):
+    options = {"every": "month", "by": "desk", "checked": checked}
+    model.track(news, output=tmp_path / "trends.csv", **options)
+    expected = model.track(news, **options).filter(topic="tennis", desk="north")
+    for chart in (
+        model.chart(news, topics=["Tennis", "Flood"], **options),
+        tt.chart(tmp_path / "trends.csv"),
+    ):
+        assert isinstance(chart, alt.FacetChart) and set(rows_of(chart)["group"]) == {
+            "north",
+            "=south",
+            "(none)",
+        }
+        columns = ["share", "low", "high", "differs"]
+        assert (
+            rows_of(chart).filter(title="Tennis", group="north")[columns].rows() == expected[columns].rows()
+        )
+    with pytest.raises(tt.InputError, match="no group 'east'"):
+        tt.chart(tmp_path / "trends.csv", groups="east")
+
+
+def test_small_multiples_give_each_topic_a_panel(model, news):
+    chart = tt.chart(model.track(news), topics=["Tennis", "Flood"], multiples=True).to_dict()
+    assert chart["facet"]["sort"] == ["Tennis", "Flood"] and chart["resolve"]["scale"] == {"y": "independent"}
 
 
 def test_a_model_alone_gives_its_top_level_by_size(model):
@@ -61,5 +90,5 @@ def test_faults_are_named(model, news, tmp_path):
         tt.chart(model.track(news), topics="Chess")
     with pytest.raises(tt.InputError, match="No document has a date"):
         model.chart(news.drop("date"))
-    with pytest.raises(tt.InputError, match=r"\.svg or \.png"):
+    with pytest.raises(tt.InputError, match=r"\.svg or \.png or \.pdf"):
         model.chart(output=tmp_path / "chart.gif")

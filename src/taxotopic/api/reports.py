@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from datetime import timedelta
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
@@ -12,21 +11,20 @@ import polars as pl
 from taxotopic._runtime import storage
 from taxotopic._runtime.forks import check_not_forked
 from taxotopic._runtime.workers import Workers
-from taxotopic.api.trends import read_trends, track
+from taxotopic.api.planning import plan_for
+from taxotopic.api.trends import group_column, read_trends
 from taxotopic.errors import InputError, check_choice, check_count, log
 from taxotopic.io import check_replaceable, replacing_result
-from taxotopic.trends.calendar import PERIODS, choose_period
+from taxotopic.trends.calendar import PERIODS
 
 # Whatever loads Numba is imported where it is used, since a chart of a table runs no kernel.
 if TYPE_CHECKING:
     from taxotopic.api.applying import ModelSource
     from taxotopic.api.corpora import Documents, ReadingOptions
-    from taxotopic.corpus import Collection
     from taxotopic.reporting.findings import Findings
 
 _SHOWN_WORDS = 20
-_LINES, _BARS = 6, 20  # How many of the largest topics a chart shows unless told which.
-_STRAY = timedelta(days=3650)  # A date this far from the median has no say in the length of a period.
+_LINES, _PANELS, _BARS = 6, 12, 20  # How many of the largest topics a chart shows unless told which.
 
 
 def report(
@@ -36,6 +34,8 @@ def report(
     *,
     title: str | None = None,
     every: str | None = None,
+    by: str | None = None,
+    checked: Any = None,
     fast: bool = False,
     cache: storage.PathLike | None = None,
     seed: int = 0,
@@ -46,12 +46,16 @@ def report(
 ) -> Path:
     """Write one HTML page that works offline, about a model from `fit` or `lda` and some documents.
 
-    If they have dates it shows trends by `every` day, week or month, or by whichever suits their span.
+    If they have dates it shows trends by `every` day, week, month, quarter or year, or by whichever suits
+    them. `by` names a column whose groups are shown side by side. `checked` is a table of labels for a random
+    sample, from which the page states the tags' accuracy and corrects the shares.
     """
     from taxotopic.api.applying import handle_of
     from taxotopic.api.corpora import collect
     from taxotopic.api.lda import LDA
     from taxotopic.api.surveying import survey
+    from taxotopic.tagging.tree import Tree
+    from taxotopic.taxonomies import Taxonomy
 
     path = _checked(output, (".html", ".htm"))
     check_choice("every", "week" if every is None else every, PERIODS)
@@ -59,17 +63,23 @@ def report(
     if isinstance(model, str | Path) and storage.kind_of(model) == "lda":
         model = LDA.load(model)
     handle = None if isinstance(model, LDA) else handle_of(model, fast, cache, threads)
+    if handle is None and checked is not None:
+        raise InputError("An LDA model has no titles for labels to name. Leave out --checked.")
     language = (handle.fitted if handle else model.model.require_lexicon()).analyser.language
     with Workers(threads, cluster, quiet) as workers:
-        collection = collect(docs, language, reading, workers, dates=True)
-        every = period_for(collection, every)
+        collection = collect(docs, language, reading | {"keep": by}, workers, dates=True)
         if handle is None:
             from taxotopic.reporting.mixtures import lda_findings
 
             table = model.topics(words=_SHOWN_WORDS)
-            findings = lda_findings(table, model.mixtures, collection, every, workers)
+            tree = Tree(Taxonomy.read(table.select(title="topic")))
+            plan = plan_for(collection, tree, every, by, None, reading)[1]
+            findings = lda_findings(table, model.mixtures, collection, plan, workers)
         else:
-            findings, _ = survey(handle, collection, every, seed, workers)
+            every, plan = plan_for(collection, handle.saved.tree, every, by, checked, reading)
+            findings, _ = survey(
+                handle, collection, every, seed, workers, groups=plan.groups, sample=plan.sample
+            )
     write_report(findings, title, path)
     log.info(f"Wrote a report on {len(collection):,} documents to {path}.")
     return path
@@ -81,6 +91,10 @@ def chart(
     *,
     topics: str | Sequence[str] | None = None,
     every: str | None = None,
+    by: str | None = None,
+    groups: str | Sequence[str] | None = None,
+    checked: Any = None,
+    multiples: bool = False,
     fast: bool = False,
     cache: storage.PathLike | None = None,
     output: storage.PathLike | None = None,
@@ -88,45 +102,59 @@ def chart(
     quiet: bool = False,
     **reading: Unpack[ReadingOptions],
 ) -> Any:
-    """An Altair chart, which shows in a notebook. It is saved to `output`, an SVG or PNG file, if given.
+    """An Altair chart, which shows in a notebook. It is saved to `output`, an SVG, PNG or PDF file, if given.
 
     A table from `track`, or a model with dated `docs`, gives the topics' shares over time. A model
     alone gives their sizes. `topics` names some by title or id; without it, the largest are shown.
+    `multiples` gives each topic a panel. So do trends by group, with a line for each of `groups`, or for
+    the largest. `every`, `by` and `checked` are as in `track`.
     """
+    from taxotopic.api import charting
     from taxotopic.reporting import charts
 
     check_not_forked()
-    path = None if output is None else _checked(output, (".svg", ".png"))
-    names = [topics] if isinstance(topics, str) else list(topics or ())
+    check_choice("every", "week" if every is None else every, PERIODS)
+    path = None if output is None else _checked(output, (".svg", ".png", ".pdf"))
+    names, wanted, most = _listed(topics), _listed(groups), _PANELS if multiples else _LINES
     if isinstance(source, str | Path):
         is_model = not Path(source).is_file() and (docs is not None or Path(source).is_dir())
     else:
         is_model = hasattr(source, "save")
-    if not is_model and (docs is not None or every is not None):
+    is_tracking = any(option is not None for option in (docs, every, by, checked))
+    if is_tracking and not is_model:
         raise InputError(
-            "A table of trends is charted as it is. Give documents and --every only with a model."
+            "A table of trends is charted as it is. "
+            "Give documents, --every, --by and --checked only with a model."
         )
     made: Any
-    if not is_model:
-        spelling = reading.get("date_format"), reading.get("encoding")
-        table = read_trends(source, ("share", "total", "low", "high"), "partial", *spelling)
-        table = table.with_columns(pl.col("partial").str.to_lowercase().is_in(["true", "1"]))
-        made = charts.trend_chart(_chosen_curves(table, names))
-    elif docs is None:
-        made = charts.size_chart(_chosen_topics(source, names, _BARS))
+    if is_model and docs is None:
+        if by is not None or checked is not None or multiples or wanted:
+            raise InputError("A model alone gives its topics' sizes. For trends, give dated documents too.")
+        made = charts.size_chart(charting.chosen_topics(source, names, _BARS))
     else:
-        from taxotopic.api.applying import handle_of
-        from taxotopic.api.indexing import Corpus
+        if is_model:
+            from taxotopic.api.applying import handle_of
 
-        ids = _chosen_topics(source, names, _LINES)["topic"].to_list()
-        language = handle_of(source).fitted.analyser.language
-        corpus = Corpus.read(docs, language=language, threads=threads, quiet=quiet, **reading)
-        every = period_for(corpus.collection, every) or "week"  # Without dates, `track` says what to do.
-        table = track(source, corpus, every=every, fast=fast, cache=cache, threads=threads, quiet=quiet)
-        made = charts.trend_chart(_curves(table, ids))
+            ids = charting.chosen_topics(source, names, most)["topic"].to_list()
+            with Workers(threads, quiet=quiet) as workers:
+                table = charting.tracked(
+                    handle_of(source, fast, cache, threads), docs, ids, every, by, checked, reading, workers
+                )
+        else:
+            spelling = reading.get("date_format"), reading.get("encoding")
+            table = read_trends(source, ("share", "total", "low", "high"), "partial", *spelling)
+            table = table.with_columns(pl.col("partial").str.to_lowercase().is_in(["true", "1"]))
+            ids = charting.chosen_ids(table, names, most)
+        rows, left_out = charting.curves(table, ids, wanted)
+        made = charts.trend_chart(rows, multiples, group_column(table), left_out, checked is not None)
     if path is not None:
         charts.save_chart(made, path)
     return made
+
+
+def _listed(names: Any) -> list[str]:
+    is_one = isinstance(names, str) or not isinstance(names, Iterable)
+    return [str(name) for name in ([names] if is_one else names) if name is not None]
 
 
 def _checked(output: storage.PathLike, suffixes: Sequence[str]) -> Path:
@@ -143,64 +171,3 @@ def write_report(findings: Findings, title: str | None, path: Path) -> None:
     page = render_page(findings, title)
     with replacing_result(path) as scratch:
         scratch.write_bytes(page)
-
-
-def period_for(collection: Collection, every: str | None) -> str | None:
-    """The period that was asked for or else suits the dates, or None if there are none."""
-    from taxotopic.reporting.survey import count_days
-
-    days = count_days(collection)
-    if days.is_empty():
-        return None
-    running = days["total"].cum_sum().to_numpy()
-    median = days["period"][int(running.searchsorted(running[-1] / 2))]
-    near = days["period"].filter((days["period"] - median).abs() <= _STRAY)
-    return every or choose_period(near[0], near[-1])
-
-
-def _chosen_topics(model: ModelSource, names: list[str], most: int) -> pl.DataFrame:
-    """`topic title documents` of the named topics, or of the largest at the top level."""
-    from taxotopic.api.applying import handle_of
-
-    fitted = handle_of(model).fitted
-    tree = fitted.tree
-    table = pl.DataFrame({"topic": tree.ids, "title": tree.titles, "documents": fitted.profile["documents"]})
-    if names:
-        return _told_apart(
-            table[list(dict.fromkeys(int(tree.number_of[tree.taxonomy.find(n)]) for n in names))]
-        )
-    depth = 2 if (tree.depths == 1).sum() == 1 and len(tree) > 1 else 1  # A lone root holds everything.
-    level = table.filter(tree.depths == depth)
-    return _told_apart(level.sort("documents", descending=True, maintain_order=True).head(most))
-
-
-def _chosen_curves(table: pl.DataFrame, names: list[str]) -> pl.DataFrame:
-    if not table["total"].sum():
-        raise InputError("The table of trends counts no documents, so there is nothing to chart.")
-    size = (pl.col("share") * pl.col("total")).sum()
-    known = table.group_by("topic", "title", maintain_order=True).agg(size=size)
-    known = known.sort("size", descending=True, maintain_order=True)
-    ids = [] if names else known["topic"].head(_LINES).to_list()
-    for name in names:
-        found = known.filter(topic=name)["topic"].to_list() or [
-            topic for topic, title, _ in known.rows() if title.casefold() == name.strip().casefold()
-        ]
-        if not found:
-            raise InputError(
-                f"The trends have no topic {name!r}. Give a title or id, such as {known['title'][0]!r}."
-            )
-        ids += found
-    return _curves(table, list(dict.fromkeys(ids)))
-
-
-def _curves(table: pl.DataFrame, ids: list[str]) -> pl.DataFrame:
-    rows = pl.DataFrame({"topic": ids}).join(table, "topic", maintain_order="left_right")
-    return _told_apart(rows).select("period", "title", "share", "low", "high", "total", "partial")
-
-
-def _told_apart(table: pl.DataFrame) -> pl.DataFrame:
-    """With its id after each title that several topics have."""
-    is_shared = pl.col("topic").n_unique().over("title") > 1
-    return table.with_columns(
-        title=pl.when(is_shared).then(pl.format("{} ({})", "title", "topic")).otherwise("title")
-    )

@@ -7,18 +7,22 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Unpack
 
+import polars as pl
+
 from taxotopic._runtime import storage
 from taxotopic._runtime.workers import Workers
 from taxotopic.api.applying import handle_of
 from taxotopic.api.corpora import Documents, ReadingOptions, kept_schema, open_documents
 from taxotopic.api.fitting import fit
 from taxotopic.api.models import Model
-from taxotopic.api.reports import period_for, write_report
+from taxotopic.api.planning import plan_for
+from taxotopic.api.reports import write_report
 from taxotopic.api.surveying import survey
 from taxotopic.api.trends import RUN_TRENDS
 from taxotopic.errors import InputError, check_choice, log
-from taxotopic.io import check_replaceable, publish, withdraw, write_table
+from taxotopic.io import Reading, check_replaceable, publish, withdraw, write_table
 from taxotopic.models.saving import save
+from taxotopic.tagging.tree import Tree
 from taxotopic.taxonomies import Taxonomy
 from taxotopic.trends.calendar import PERIODS
 
@@ -31,6 +35,8 @@ def run(
     output: storage.PathLike,
     *,
     every: str | None = None,
+    by: str | None = None,
+    checked: Any = None,
     title: str | None = None,
     multi: bool = False,
     examples: Any = None,
@@ -48,7 +54,8 @@ def run(
     """Fit, classify, track if there are dates, and report. Returns the model.
 
     The folder `output` gets `model/`, `labels.csv`, `trends.csv` and `report.html`, once all are
-    ready. Without `every`, the period suits the span of the dates. The other options are `fit`'s.
+    ready. Without `every`, the period suits the dates. `by` and `checked` are as in `track` and `report`.
+    The other options are `fit`'s.
     """
     folder = Path(output)
     check_choice("every", "week" if every is None else every, PERIODS)
@@ -57,11 +64,19 @@ def run(
     storage.check_target(folder / "model", "model")
     for name in _FILES:
         check_replaceable(folder / name)
-    opened = open_documents(docs, language, reading, dates=True)
+    keep = Reading(**reading).kept
+    opened = open_documents(
+        docs, language, reading | {"keep": keep if by is None else [*keep, by]}, dates=True
+    )
     tree = Taxonomy.read(taxonomy, language=opened.analyser.language, encoding=reading.get("encoding"))
     kept = kept_schema(docs, reading)
     with Workers(threads, cluster, quiet) as workers, _staging(folder) as stage:
         collection = opened.collect(workers, near=stage)
+        # Before the fit, so that a wrong column or label is refused at once.
+        every, plan = plan_for(collection, Tree(tree), every, by, checked, reading)
+        # A column that was read only for its groups does not go into the labels.
+        if by is not None and kept is None and not reading.get("keep_all"):
+            kept = collection.kept_schema(keep) if keep else pl.Schema()
         sources = {
             "multi": multi,
             "examples": examples,
@@ -76,11 +91,13 @@ def run(
         findings, trends = survey(
             handle_of(model, threads=threads),
             collection,
-            period_for(collection, every),
+            every,
             seed,
             workers,
-            stage / _LABELS,
-            kept,
+            groups=plan.groups,
+            sample=plan.sample,
+            labels=stage / _LABELS,
+            kept=kept,
         )
         if trends is not None:
             write_table(trends.tables(), stage / _TRENDS)

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
-from functools import partial
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,21 +14,25 @@ from taxotopic.api.applying import paced
 from taxotopic.api.shaping import with_own_columns
 from taxotopic.api.tagging import counted, summarised
 from taxotopic.corpus import Collection, Shard
+from taxotopic.counting.sample import Checked
 from taxotopic.io import write_table
+from taxotopic.labels.locating import _numbered
 from taxotopic.models.saving import Handle
+from taxotopic.models.verdicts import Verdicts
+from taxotopic.reporting.compiling import Checks, tagging_findings
 from taxotopic.reporting.findings import Findings
-from taxotopic.reporting.survey import Survey, survey_tags, tagging_findings
-from taxotopic.trends.candidates import likely_candidates
-from taxotopic.trends.refitting import Refitter
+from taxotopic.reporting.survey import Placed, Survey, survey_shard, tags_of
 from taxotopic.trends.results import Trends
+from taxotopic.trends.tallying import Plan, Tally
 from taxotopic.trends.tracking import Tracker
 
 
 class _Seen(NamedTuple):
     labels: pl.DataFrame
-    survey: Survey
     counts: Counter[str]
-    candidates: pl.DataFrame | None
+    survey: Survey
+    checks: Checks | None
+    tally: Tally | None
 
 
 def survey(
@@ -37,35 +41,57 @@ def survey(
     every: str | None,
     seed: int,
     workers: Workers,
+    *,
+    groups: pl.Series | None = None,
+    sample: Checked | None = None,
     labels: Path | None = None,
     kept: pl.Schema | None = None,
 ) -> tuple[Findings, Trends | None]:
     """What the report shows, and the trends if there is a period. Tags stream into the file `labels`."""
+    plan = Plan(every or "year", seed=seed, groups=groups, sample=sample)
+    task = _Task(handle, plan, every is not None, kept, len(collection))
     surveys: list[Survey] = []
-    near = None if labels is None else labels.parent
-    with closing(Tracker(Refitter(handle.fitted, seed), near)) as tracker:
+    checks: list[Checks] = []
+    with closing(Tracker(handle.fitted, plan, labels and labels.parent)) as tracker:
 
         def batches() -> Iterator[tuple[pl.DataFrame, Counter[str]]]:
-            for seen in workers.map_shards(
-                partial(_see, handle, every, kept), paced(handle, collection, workers)
-            ):
+            for seen in workers.map_shards(task, _numbered(paced(handle, collection, workers))):
                 surveys[:] = [surveys[0] + seen.survey if surveys else seen.survey]
-                tracker.add(seen.candidates)
+                if seen.checks is not None:
+                    checks[:] = [checks[0] + seen.checks if checks else seen.checks]
+                if seen.tally is not None:
+                    tracker.add(seen.tally)
                 yield seen.labels, seen.counts
 
         if labels is not None:
             write_table(summarised(batches(), workers, len(collection)), labels)
         else:
-            for _ in workers.progress(batches(), "Reading", len(collection), lambda done: len(done[0])):
+            for _ in workers.progress(batches(), "Reading", len(collection), lambda done: done[1]["read"]):
                 pass
-        trends = tracker.trends(every, workers) if every else None
-    return tagging_findings(handle.fitted, surveys[0], trends, workers), trends
+        trends = tracker.trends(workers)
+    return tagging_findings(
+        handle.fitted, plan, surveys[0], checks[0] if checks else None, trends, workers
+    ), trends
 
 
-def _see(handle: Handle, every: str | None, kept: pl.Schema | None, shard: Shard) -> _Seen:
-    judged = list(handle.fitted.posteriors(shard))
-    labels, counts = counted(handle.fitted.labels(shard, judged), shard)
-    found = likely_candidates(shard, judged, every, handle.fitted.multi) if every else None
-    return _Seen(
-        with_own_columns(labels, shard, kept), survey_tags(handle.fitted, shard, labels), counts, found
-    )
+@dataclass(frozen=True)
+class _Task:
+    handle: Handle
+    plan: Plan
+    is_tracked: bool
+    kept: pl.Schema | None
+    corpus_size: int
+
+    def __call__(self, numbered: tuple[int, Shard]) -> _Seen:
+        (first, shard), fitted, plan = numbered, self.handle.fitted, self.plan
+        verdicts = Verdicts(fitted, shard)
+        labels, counts = counted(verdicts.labels, shard)
+        tags = tags_of(labels, fitted.tree.ids, fitted.profile["words"])
+        placed = Placed.of(shard, first, self.corpus_size, plan)
+        return _Seen(
+            with_own_columns(labels, shard, self.kept),
+            counts,
+            survey_shard(placed, tags, verdicts.tagged),
+            Checks.of(placed, verdicts, tags, plan.sample) if plan.sample else None,
+            plan.tally(verdicts, first) if self.is_tracked else None,
+        )

@@ -8,13 +8,25 @@ from typer import Argument, Option
 import taxotopic
 from taxotopic.cli import options
 
+Every = Annotated[
+    str | None,
+    Option(metavar="PERIOD", help="day, week, month, quarter or year. Default: whichever suits the dates."),
+]
+By = Annotated[str | None, Option(metavar="COLUMN", help="Show each group of this column side by side.")]
+Checked = Annotated[
+    Path | None,
+    Option(metavar="FILE", help="Labels for a random sample, which measure the tags and correct the shares."),
+]
+
 
 def report(
     model: Annotated[Path, Argument(metavar="MODEL", help="A folder that `fit` or `lda` wrote.")],
     docs: options.Docs,
     output: Annotated[Path, Option("--output", "-o", metavar="FILE.html", help="The page to write.")],
     title: Annotated[str | None, Option(help="The page's heading.")] = None,
-    every: options.EveryOrSuited = None,
+    every: Every = None,
+    by: By = None,
+    checked: Checked = None,
     fast: options.Fast = False,
     cache: options.Cache = None,
     id: options.IdColumn = None,
@@ -33,7 +45,9 @@ def report(
 
 def chart(
     source: Annotated[Path, Argument(metavar="TRENDS|MODEL", help="A table that `track` wrote, or a model.")],
-    output: Annotated[Path, Option("--output", "-o", metavar="FILE.svg|png", help="The picture to write.")],
+    output: Annotated[
+        Path, Option("--output", "-o", metavar="FILE.svg|png|pdf", help="The picture to write.")
+    ],
     docs: Annotated[
         list[Path] | None, Argument(metavar="DOCS", help="Dated documents to track with the model.")
     ] = None,
@@ -41,7 +55,15 @@ def chart(
         list[str] | None,
         Option("--topic", help="A title or id to show. Repeat for several. Default: the largest."),
     ] = None,
-    every: options.EveryOrSuited = None,
+    groups: Annotated[
+        list[str] | None, Option("--group", help="A group to show. Repeat for several. Default: the largest.")
+    ] = None,
+    multiples: Annotated[
+        bool, Option("--multiples", help="Give each topic a small chart of its own.")
+    ] = False,
+    every: Every = None,
+    by: By = None,
+    checked: Checked = None,
     fast: options.Fast = False,
     cache: options.Cache = None,
     id: options.IdColumn = None,
@@ -52,5 +74,5 @@ def chart(
     threads: options.Threads = None,
     quiet: options.Quiet = False,
 ) -> None:
-    """Draw topics' shares over time, or a model's topic sizes, as SVG or PNG."""
+    """Draw topics' shares over time, or a model's topic sizes, as SVG, PNG or PDF."""
     taxotopic.chart(**{**locals(), "docs": docs or None})

@@ -6,13 +6,16 @@ from typer import Option
 
 import taxotopic
 from taxotopic.cli import options
+from taxotopic.cli.reports import By, Checked, Every
 
 
 def run(
     taxonomy: options.TaxonomyFile,
     docs: options.Docs,
     output: options.OutputFolder,
-    every: options.EveryOrSuited = None,
+    every: Every = None,
+    by: By = None,
+    checked: Checked = None,
     title: Annotated[str | None, Option(help="The report's heading.")] = None,
     multi: options.Multi = False,
     examples: options.Examples = None,

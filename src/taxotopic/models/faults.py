@@ -8,10 +8,10 @@ from taxotopic.tagging.features.names import catch_alls
 from taxotopic.tagging.tree import Tree
 
 NO_SUPPORT = "no support: no document matches its title"
-_BARELY_COVERED = "barely covered: few documents are clearly about it"
+BARELY_COVERED = "barely covered: few documents are clearly about it"
 _DRIFTED = "drifted: its documents are seldom those that match its title"
 _UNSURE = "unsure: many of its tags are close calls"
-_FEW_DOCUMENTS = 5
+FEW_DOCUMENTS = 5
 _LEAST_CHANCE, _LIKELY = 0.15, 0.4
 _OVERLAP, _TWINS = 0.4, 0.8  # Cosines between two topics' documents, and between their seeds.
 _LEAST_SOUNDNESS = 0.25
@@ -28,9 +28,9 @@ def warnings_for(tree: Tree, seeds: csr_array, members: csr_array, tagged: np.nd
     likely = within > _LIKELY
     sureness = (within.multiply(likely).sum(axis=1) / np.maximum(likely.sum(axis=1), 1)) ** 2
     kept = row_shares(own_seeds).multiply(within.minimum(1)).sum(axis=1)
-    is_few = tagged < min(_FEW_DOCUMENTS, members.shape[1] / 20)
+    is_few = tagged < min(FEW_DOCUMENTS, members.shape[1] / 20)
     is_doubtful = (sureness * kept < _LEAST_SOUNDNESS) | (tagged == 0)
-    kinds = np.where(is_few, _BARELY_COVERED, np.where(kept < sureness, _DRIFTED, _UNSURE))
+    kinds = np.where(is_few, BARELY_COVERED, np.where(kept < sureness, _DRIFTED, _UNSURE))
     warnings: list[str | None] = [None] * len(tree)
     for topic in np.flatnonzero(is_doubtful & ~catch_alls(tree)).tolist():
         warnings[topic] = str(kinds[topic])
@@ -51,6 +51,6 @@ def _overlaps(tree: Tree, documents: csr_array, least: float) -> dict[int, int]:
     squares = shared.diagonal()
     similarity = shared.data / np.sqrt(squares[shared.row] * squares[shared.col])
     first, second = np.minimum(shared.row, shared.col), np.maximum(shared.row, shared.col)
-    rivals = (second >= tree.ends[first]) & (np.minimum(sizes[first], sizes[second]) >= _FEW_DOCUMENTS)
+    rivals = (second >= tree.ends[first]) & (np.minimum(sizes[first], sizes[second]) >= FEW_DOCUMENTS)
     pairs = sorted(np.flatnonzero(rivals & (similarity > least)), key=similarity.__getitem__)
     return {int(shared.row[pair]): int(shared.col[pair]) for pair in pairs}

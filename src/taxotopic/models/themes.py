@@ -20,10 +20,11 @@ from taxotopic.models.wording import is_telling
 
 MOST_DOCUMENTS = 3000
 _MOST_THEMES, _LEAST_SIZE, _WORDS = 12, 4, 10
+_LEAST_SHARE = 0.005  # Of the untagged documents. A smaller theme deserves no topic.
 _KEY_WORDS = 12  # Of one document.
 _PHRASE = 2  # Documents that share no more words than "prime minister" have no theme.
 _CHANCE = 0.03  # Unrelated texts reach this cosine. If all the sample does better, it is a theme itself.
-_LEAST_LIKENESS, _LEAST_PULL = 0.015, 0.1
+_LEAST_LIKENESS, _LEAST_PULL = 0.03, 0.12
 _NEAR = 0.6  # A member is at least this share as near to the theme as the usual document of its key word.
 _SAME = 0.4  # The cosine between two themes that are one.
 _LEAST_WORD_SHARE = 0.15
@@ -39,7 +40,9 @@ def find_themes(shard: Shard, rows: np.ndarray, total: float, workers: Workers) 
     """The themes among the `rows` of a shard, which stand for `total` untagged documents. Largest first."""
     sample = select(shard, rows[:: max(1, -(-len(rows) // MOST_DOCUMENTS))])
     members, words = theme_members(sample)
-    sizes = np.diff(members.indptr) * total / max(len(sample), 1)
+    if not words:
+        return []
+    sizes = np.diff(members.indptr) * total / len(sample)
     return [
         Theme(documents=round(size), words=some, typical=typical)
         for size, some, typical in zip(sizes.tolist(), words, typical_documents(members, sample), strict=True)
@@ -62,7 +65,7 @@ def theme_members(sample: Shard) -> tuple[csr_array, list[list[str]]]:
             continue
         nearness = _nearness(weights, rows := rows[is_free[rows]])
         rows = np.flatnonzero(is_free & (nearness >= _NEAR * np.median(nearness[rows])))
-        if len(rows) < _LEAST_SIZE:
+        if len(rows) < max(_LEAST_SIZE, _LEAST_SHARE * len(sample)):
             continue
         is_free[rows], centre = False, weights[rows].sum(axis=0)
         centre /= np.linalg.norm(centre)

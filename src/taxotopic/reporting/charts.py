@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from textwrap import wrap
 from typing import Any
 
 import altair as alt
@@ -11,40 +12,91 @@ from taxotopic.io import replacing_result
 from taxotopic.reporting.settings import DAY, is_thin
 
 _WIDTH, _HEIGHT = 640, 300
+_PANEL, _COLUMNS = (230, 130), 3
+_CAPTION_LENGTH = 110  # Characters in a line.
+_REACH = 2  # A band ends at this many times the highest share.
 _ACCENT = "#17648f"
 _MOST_BANDS = 3  # More intervals than this hide each other.
 _MOST_POINTS = 30  # A line with more has no dots.
 _PNG_SCALE = 2
 
 
-def trend_chart(table: pl.DataFrame) -> alt.LayerChart:
-    """A line for each topic of `period title share low high total partial`, in the table's order."""
-    titles, totals = table["title"].unique(maintain_order=True).to_list(), table["total"].to_numpy()
-    shown = table.filter(~is_thin(totals)).sort("period", maintain_order=True)
-    notes = ["A hollow point is a period that the documents cover only in part."] * shown["partial"].any()
-    notes += ["Periods with very few documents are left out."] * (len(shown) < int((totals > 0).sum()))
+def trend_chart(
+    table: pl.DataFrame, multiples: bool, by: str | None, left_out: int, is_corrected: bool
+) -> alt.LayerChart | alt.FacetChart:
+    """From `period title share low high total partial`, and with `by` also `group differs`, in their order.
+
+    Each topic is a line, or with `multiples` a panel. With `by` it is a panel, with a line for each group.
+    """
+    titles, series = table["title"].unique(maintain_order=True).to_list(), "title" if by is None else "group"
+    names = table[series].unique(maintain_order=True).to_list()
+    has_panels = (multiples or by is not None) and len(titles) > 1
+    is_coloured = by is not None or not has_panels
+    has_bands = not is_coloured or len(names) <= _MOST_BANDS
+    curves = (rows.filter(~is_thin(rows["total"].to_numpy())) for rows in table.partition_by(series))
+    shown = pl.concat(curves).sort("period", maintain_order=True)
+    # A period with no checked document has an interval up to one, which would flatten every line.
+    highest = pl.col("share").max().over("title") if has_panels else pl.col("share").max()
+    shown = shown.with_columns(top=pl.min_horizontal("high", pl.when(highest > 0).then(_REACH * highest)))
+
     days = (shown["period"][-1] - shown["period"][0]).days
-    ticks = alt.Axis(
-        format=DAY if days < 240 else "%b %Y" if days < 6 * 365 else "%Y", tickCount=min(days, 6)
-    )
-    colours = alt.Scale(domain=titles, scheme="tableau10" if len(titles) <= 10 else "tableau20")
+    dates = DAY if days < 240 else "%b %Y" if days < 6 * 365 else "%Y"
+    most, periods = 3 if has_panels else 7, shown["period"].unique(maintain_order=True)
+    ticks = alt.Axis(format=dates, tickCount=most, labelSeparation=8)
+    if dates == DAY:  # Vega's own ticks fall on Sundays, between the points.
+        starts = periods.gather_every(-(-len(periods) // most))
+        ticks.values = [
+            alt.DateTime(year=day.year, month=day.month, date=day.day, utc=True) for day in starts
+        ]
+    colours = alt.Scale(domain=names, scheme="tableau10" if len(names) <= 10 else "tableau20")
     base = alt.Chart().encode(
         alt.X("period:T", title=None, scale=alt.Scale(type="utc"), axis=ticks),
-        alt.Color("title:N", title=None, scale=colours),
+        color=alt.Color(f"{series}:N", title=by, scale=colours) if is_coloured else alt.value(_ACCENT),
     )
-    share = alt.Y("share:Q", title="Share of documents", axis=alt.Axis(format="~%", tickCount=6))
+    measure = "Corrected share" if is_corrected else "Estimated share"
+    axis = alt.Axis(format="~%", tickCount=4 if has_panels else 6)
     period = alt.Tooltip("utcyearmonthdate(period):T", title="period", format=DAY)
-    lines = base.encode(share, tooltip=["title:N", period, alt.Tooltip("share:Q", format=".1%"), "total:Q"])
+    lines = base.encode(
+        alt.Y("share:Q", title=None if has_panels else f"{measure} of documents", axis=axis),
+        tooltip=[f"{series}:N", period, alt.Tooltip("share:Q", title="estimate", format=".1%"), "total:Q"],
+    )
+    has_dots = not has_panels and by is None and len(periods) <= _MOST_POINTS
     layers = [
+        *[base.mark_area(opacity=0.15).encode(alt.Y("low:Q"), alt.Y2("top:Q"))] * has_bands,
         lines.mark_line(strokeDash=[2, 3]),  # It shows only where the solid line stops.
-        lines.transform_filter("!datum.partial").mark_line(point=len(shown) <= _MOST_POINTS * len(titles)),
+        lines.transform_filter("!datum.partial").mark_line(point=has_dots),
         lines.transform_filter("datum.partial").mark_point(fill="white", opacity=1),
     ]
-    if len(titles) <= _MOST_BANDS:
-        layers.insert(0, base.mark_area(opacity=0.15).encode(alt.Y("low:Q"), alt.Y2("high:Q")))
-        notes.insert(0, "A band is a 95% interval.")
-    caption = alt.Title(" ".join(notes), orient="bottom", anchor="start", fontSize=11, fontWeight="normal")
-    return _styled(alt.layer(*layers, data=_inline(shown), title=caption, width=_WIDTH, height=_HEIGHT))
+    for side, shape in (("higher", "triangle-up"), ("lower", "triangle-down")) if by is not None else ():
+        marked = lines.transform_filter(alt.datum.differs == side)
+        layers.append(marked.mark_point(shape=shape, filled=True, size=90, opacity=1))
+
+    notes = {
+        f"{measure} of documents, each panel on its own scale.": has_panels,
+        "A band is a 95% interval.": has_bands,
+        "Some are cut off at the top.": has_bands and (shown["top"] < shown["high"]).any(),
+        "A triangle marks a group that is above or below the others by more than chance.": by is not None
+        and shown["differs"].count() > 0,
+        "A hollow point is a period that the documents cover only in part.": shown["partial"].any(),
+        "Periods with very few documents are left out.": len(shown) < (table["total"] > 0).sum(),
+        f"Smaller groups ({left_out:,}) are left out.": left_out > 0,
+    }
+    text = wrap(" ".join(note for note, holds in notes.items() if holds), _CAPTION_LENGTH)
+    caption = alt.Title(text or "", orient="bottom", anchor="start", fontSize=11, fontWeight="normal")
+    if not has_panels and by is None:
+        return _styled(alt.layer(*layers, data=_inline(shown), title=caption, width=_WIDTH, height=_HEIGHT))
+    width, height = _PANEL if has_panels else (_WIDTH, _HEIGHT)
+    header = alt.Header(
+        title=None, labelAnchor="start", labelFontSize=13, labelFontWeight="bold", labelLimit=width
+    )
+    panels = alt.layer(*layers, data=_inline(shown), width=width, height=height).facet(
+        alt.Facet("title:N", sort=titles, header=header), columns=2 if len(titles) == 4 else _COLUMNS
+    )
+    return _styled(
+        panels.resolve_scale(y="independent")
+        .resolve_axis(x="independent")
+        .properties(title=caption, align="all")
+    )
 
 
 def size_chart(table: pl.DataFrame) -> alt.Chart:
@@ -61,6 +113,8 @@ def save_chart(chart: alt.TopLevelMixin, path: Path) -> None:
     with replacing_result(path) as scratch:
         if path.suffix.lower() == ".svg":
             scratch.write_text(vl_convert.vegalite_to_svg(specification), "utf-8")
+        elif path.suffix.lower() == ".pdf":
+            scratch.write_bytes(vl_convert.vegalite_to_pdf(specification))
         else:
             scratch.write_bytes(vl_convert.vegalite_to_png(specification, scale=_PNG_SCALE))
 

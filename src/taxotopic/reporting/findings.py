@@ -1,38 +1,69 @@
 """What a report has to say, whichever kind of model found it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 import polars as pl
 
 from taxotopic.models.themes import Theme
+from taxotopic.reporting.accuracy import Accuracy
 from taxotopic.reporting.timeline import Timeline
 from taxotopic.text import Analyser
 
 
 @dataclass(frozen=True)
-class Findings:
-    """`topics` has `topic title parent description documents words warning`, with parents before children.
+class Group:
+    """All documents, or those that share a value of `--by`. The arrays have an entry for each topic.
 
-    A topic's number is its row, and its `documents` include its descendants'. `typical` is as in a `Survey`.
-    `days` counts the dated documents, as `period total`. `has_taxonomy` is false for an LDA model.
+    `sizes` counts documents, with those of a topic's descendants. `shares` are `count`'s share, low and high,
+    if a sample was checked. `differences` is 1 or -1 where a share is above or below the other groups'
+    by more than chance.
+    """
+
+    value: str | None
+    total: int
+    untagged: int
+    sizes: np.ndarray
+    shares: np.ndarray | None = None
+    differences: np.ndarray | None = None
+    timeline: Timeline | None = None
+
+    @property
+    def name(self) -> str:
+        return self.value or ("(none)" if self.value is None else "(blank)")
+
+    def share(self, topic: int) -> float:
+        return self.sizes[topic] / self.total if self.shares is None else self.shares[0, topic]
+
+
+@dataclass(frozen=True)
+class Findings:
+    """`topics` has `topic title parent description words warning`, with parents before children.
+
+    A topic's number is its row. `typical`, `listing` and `days` are as in a `Survey`. `by` names the column
+    of groups, and `values` are all of its values. `groups` are the largest of those, largest first.
+    `has_taxonomy` is false for an LDA model.
     """
 
     has_taxonomy: bool
     analyser: Analyser
     topics: pl.DataFrame
     typical: pl.DataFrame
-    read: int
-    untagged: int
-    themes: Sequence[Theme]
+    listing: pl.DataFrame
     days: pl.DataFrame
-    timeline: Timeline | None
+    whole: Group
+    groups: Sequence[Group] = ()
+    by: str | None = None
+    values: list[str | None] = field(default_factory=lambda: [None])
+    multi: bool = False
+    themes: Sequence[Theme] = ()
+    accuracy: Accuracy | None = None
 
-    @cached_property
+    @property
     def sizes(self) -> np.ndarray:
-        return self.topics["documents"].to_numpy()
+        return self.whole.sizes
 
     @cached_property
     def parents(self) -> list[int]:
@@ -50,3 +81,11 @@ class Findings:
         """From the top level down to the parent."""
         parent = self.parents[topic]
         return [] if parent < 0 else [*self.ancestors(parent), parent]
+
+    def listed_under(self, topic: int) -> pl.DataFrame:
+        """The rows of `listing` with the topic or one below it, surest first."""
+        subtree = [topic]
+        for number in subtree:
+            subtree += self.children[number]
+        rows = self.listing.filter(pl.col("number").is_in(subtree))
+        return rows.sort("score", descending=True, maintain_order=True)

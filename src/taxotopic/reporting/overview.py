@@ -7,10 +7,13 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from taxotopic.reporting.changes import Burst, find_shifts, main_bursts
+from taxotopic.models.faults import NO_SUPPORT
+from taxotopic.reporting.changes import Burst, find_leanings, find_shifts, main_bursts
 from taxotopic.reporting.findings import Findings
 from taxotopic.reporting.settings import DAY, PAGE
 from taxotopic.reporting.timeline import Timeline
+
+_TOLD_FROM = 10  # A story's headline is one of this many surest documents.
 
 
 @dataclass(frozen=True)
@@ -34,7 +37,7 @@ class Overview:
     def topic(self, number: int) -> dict[str, Any]:
         row, titles = self.findings.topics.row(number, named=True), self.findings.topics["title"]
         above = [titles[ancestor] for ancestor in self.findings.ancestors(number)]
-        return row | {"number": number, "above": above, "share": row["documents"] / self.findings.read}
+        return row | {"number": number, "above": above, "documents": int(self.findings.sizes[number])}
 
     def below(self, number: int) -> list[int]:
         """The topic's children that have documents, largest first."""
@@ -48,7 +51,7 @@ class Overview:
             if not (children := self.below(level[0])):
                 break
             level = children
-        return level
+        return sorted(level, key=self.findings.whole.share, reverse=True)
 
     @cached_property
     def listed(self) -> list[int]:
@@ -65,7 +68,7 @@ class Overview:
     def span(self) -> list[str]:
         """The first and the last day, without dates that tracking found wild."""
         days = self.findings.days["period"]
-        if tracked := self.findings.timeline:
+        if tracked := self.findings.whole.timeline:
             days = days.filter(days.is_between(tracked.periods[0], tracked.ends[-1]))
         return (
             days.gather([0, -1]).unique(maintain_order=True).dt.strftime(DAY).to_list() if len(days) else []
@@ -82,11 +85,14 @@ class Overview:
             cells = self.timeline.cells.filter(number=burst.topic, place=burst.peak)
             cells = cells.sort("weight", descending=True, maintain_order=True)
             rising = cells["rising"].drop_nulls().head(1).str.split(", ").explode().to_list()
-            lines = cells["headlines"].explode().drop_nulls().head(3).to_list()
+            days = self.timeline.periods[burst.peak], self.timeline.ends[burst.peak]
+            listed = self.findings.listed_under(burst.topic).filter(pl.col("date").is_between(*days))
+            lines = listed["headline"].head(_TOLD_FROM).to_list()
             # The headline that has most of the rising words is likeliest to tell the story.
             told = [sum(word.casefold() in line.casefold() for word in rising) for line in lines]
             headline = lines[int(np.argmax(told))] if lines else None
-            stories.append(vars(burst) | {"rising": rising, "headline": headline})
+            tagged = self.timeline.amounts["counts"][burst.peak, burst.topic]
+            stories.append({"burst": burst, "documents": tagged, "rising": rising, "headline": headline})
         return stories
 
     @cached_property
@@ -107,19 +113,31 @@ class Overview:
         return {"day": day, "rises": rises, "falls": falls} if rises or falls else None
 
     @cached_property
+    def leanings(self) -> list[dict[str, Any]]:
+        """Each group that has more of some topics than the others have, with those topics."""
+        found = ((group, find_leanings(self.findings, group)) for group in self.findings.groups)
+        return [{"group": group, "shifts": shifts} for group, shifts in found if shifts]
+
+    @cached_property
     def warnings(self) -> list[dict[str, Any]]:
         """The topics with each kind of warning, largest first."""
-        flagged = self.findings.topics.with_row_index("number").drop_nulls("warning")
+        flagged = self.findings.topics.with_row_index("number").with_columns(documents=self.findings.sizes)
         kind = pl.col("warning").str.replace(
             r"(?s)^overlaps .*", "overlaps: it shares many documents with another topic"
         )
-        ranked = flagged.sort("documents", descending=True, maintain_order=True)
+        # A large taxonomy has hundreds of topics that are barely covered by no document at all.
+        is_shown = (pl.col("documents") > 0) | (pl.col("warning") == NO_SUPPORT)
+        ranked = (
+            flagged.drop_nulls("warning")
+            .filter(is_shown)
+            .sort("documents", descending=True, maintain_order=True)
+        )
         return ranked.group_by(kind, maintain_order=True).agg(topics="number").to_dicts()
 
     def sparkline(self, topic: int, peak: int | None = None) -> Sparkline:
         assert self.timeline is not None
         timeline = self.timeline.at_most(PAGE.spark_periods) if peak is None else self.timeline
-        shares = timeline.popularity(topic) / np.maximum(timeline.totals, 1)
+        shares = timeline.shares(topic)
         places = np.flatnonzero(~timeline.thin)
         across = places * 100 / (len(timeline) - 1)
         down = 100 - 100 * shares[places] / max(shares[places].max(), 1e-9)

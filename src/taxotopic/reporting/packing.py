@@ -2,19 +2,27 @@
 
 import json
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import polars as pl
+from scipy.sparse import csc_array
 
+from taxotopic.io.keeping import unused_name
 from taxotopic.reporting.changes import Burst
 from taxotopic.reporting.excerpts import excerpts_of
-from taxotopic.reporting.findings import Findings
+from taxotopic.reporting.findings import Findings, Group
 from taxotopic.reporting.settings import PAGE
+from taxotopic.reporting.survey import turns_of
 from taxotopic.reporting.timeline import Timeline
+from taxotopic.trends.settings import COLUMNS
 
-_SMALLEST_CELL = 25  # Bytes of a period's entry that are not its words or headlines.
+# Bytes at most, beside the texts: of a period's words, of a listed document, and of one of its tags.
+_CELL, _DOCUMENT, _TAG = 25, 24, 18
+# Those of the downloads, from which the column of groups must differ.
+_COLUMNS = (*COLUMNS, "path", "warning", "id", "date", "headline", "score")
 
 
 def encode(value: Any) -> str:
@@ -40,90 +48,124 @@ def pack_topics(findings: Findings) -> dict[str, Any]:
         "ids": topics["topic"].to_list(),
         "titles": topics["title"].to_list(),
         "parents": findings.parents,
-        "sizes": findings.sizes.tolist(),
         "warnings": warnings,
         "warningOf": [numbers.get(warning, -1) for warning in topics["warning"]],
         "words": _by_topic(len(topics), kept["number"], kept["words"]),
         "descriptions": _by_topic(len(topics), largest_first, _within(descriptions, PAGE.description_bytes)),
         "typical": _typical(findings),
+        "checks": findings.accuracy and findings.accuracy.topics.tolist(),
     }
 
 
-def fitting_timeline(timeline: Timeline) -> Timeline:
-    """The timeline itself if its curves fit the page, or else the most detailed readable one that fits."""
-    longer = [scale for scale in timeline.longer if len(scale) <= len(timeline.readable)]
-    for scale in (timeline, *longer):
-        might_fit = len(scale) <= PAGE.most_periods and 2 * scale.tenths.nnz <= PAGE.curve_bytes
-        if might_fit and size_of(_curves(scale)) <= PAGE.curve_bytes:
-            break
-    return scale
+def fitting(findings: Findings) -> Findings:
+    """With the groups that fit the page, and the most detailed readable curves that do."""
+    fit = len(_within(map(_figures, findings.groups), PAGE.group_bytes))
+    groups = [findings.whole, *findings.groups[: max(fit, PAGE.least_groups)]]
+    if (tracked := findings.whole.timeline) is not None:
+        for scale in (tracked, *(scale for scale in tracked.longer if len(scale) <= len(tracked.readable))):
+            summed = [
+                replace(group, timeline=group.timeline.by(scale.every)) for group in groups if group.timeline
+            ]
+            fit = len(_within(map(_curves, summed), PAGE.curve_bytes)) * (len(scale) <= PAGE.most_periods)
+            if fit == len(groups):
+                break
+        groups = summed[: max(fit, PAGE.least_groups + 1)]
+    return replace(findings, whole=groups[0], groups=groups[1:])
 
 
-def pack_timeline(timeline: Timeline, bursts: dict[int, Burst]) -> dict[str, Any]:
-    scales = [timeline, *timeline.longer]
+def pack_groups(findings: Findings) -> dict[str, Any]:
     return {
-        "scales": [
-            {
-                "every": scale.every,
-                "periods": scale.periods.cast(pl.String).to_list(),
-                "labels": scale.labels,
-                "totals": scale.totals.tolist(),
-                "partial": np.flatnonzero(scale.partial).tolist(),
-                "thin": np.flatnonzero(scale.thin).tolist(),
-                "places": timeline.places_in(scale).tolist(),
-            }
-            for scale in scales
+        "by": findings.by if findings.groups else None,
+        "byColumn": findings.by and unused_name(findings.by, _COLUMNS),
+        "groupsLeftOut": len(findings.values) - len(findings.groups),
+        "groups": [
+            _figures(group) | _curves(group) | {"name": None if group is findings.whole else group.name}
+            for group in (findings.whole, *findings.groups)
         ],
-        "readable": [scale.every for scale in scales].index(timeline.readable.every),
-        "curves": _curves(timeline),
-        "bursts": {
-            topic: [burst.start, burst.peak, burst.last, burst.usual] for topic, burst in bursts.items()
-        },
     }
 
 
-def pack_cells(timeline: Timeline, bursts: dict[int, Burst], room: int) -> dict[str, Any]:
-    """Each topic's `[place, weight, rising, words, headlines]`, with headlines as numbers into one list."""
-    most = max(room, 0) // _SMALLEST_CELL
-    cells = _by_urgency(timeline, bursts).head(most).with_row_index("cell")
-    # A period's further headlines wait until more periods have their first.
-    lines = cells.select("cell", "urgency", "words", "rising", line="headlines")
-    lines = lines.with_columns(pl.col("line").fill_null([None])).explode("line", empty_as_null=True)
-    lines = lines.with_columns(rank=pl.int_range(pl.len()).over("cell"))
-    lines = lines.sort(pl.col("urgency") / (1 + 2 * pl.col("rank")), descending=True, maintain_order=True)
-    opening = (_bytes("words") + _bytes("rising") + _SMALLEST_CELL) * (pl.col("rank") == 0)
-    cost = opening + (_bytes("line") + 3) * pl.col("line").is_first_distinct() + 6
-    kept = lines.filter(cost.cum_sum() <= room)
-    headlines = kept["line"].drop_nulls().unique(maintain_order=True)
-    numbered = kept.join(headlines.to_frame().with_row_index("at"), "line", "left", maintain_order="left")
-    chosen = cells.join(numbered.group_by("cell").agg(pl.col("at").drop_nulls()), "cell").sort("cell")
-    weights = pl.col("weight").ceil().cast(int)
-    rows = chosen.select("place", weights, pl.col("rising", "words").fill_null(""), "at").rows()
+def pack_timeline(findings: Findings, timeline: Timeline, bursts: dict[int, Burst]) -> dict[str, Any]:
+    def packed(scale: Timeline) -> dict[str, Any]:
+        groups = [scale, *(group.timeline.by(scale.every) for group in findings.groups if group.timeline)]
+        return {
+            "every": scale.every,
+            "periods": scale.periods.cast(pl.String).to_list(),
+            "ends": scale.ends.cast(pl.String).to_list(),
+            "labels": scale.labels,
+            "totals": [group.totals.tolist() for group in groups],
+            "thin": [np.flatnonzero(group.thin).tolist() for group in groups],
+            "partial": np.flatnonzero(scale.partial).tolist(),
+            "places": timeline.places_in(scale).tolist(),
+        }
+
     return {
-        "cells": _by_topic(timeline.tenths.shape[1], chosen["number"], rows),
-        "headlines": headlines.to_list(),
-        "isCut": len(chosen) < len(timeline.cells),
+        "scales": [packed(scale) for scale in (timeline, *timeline.longer)],
+        "readable": [scale.every for scale in (timeline, *timeline.longer)].index(timeline.readable.every),
+        "bursts": {
+            topic: [burst.start, burst.peak, burst.last, burst.share, burst.usual]
+            for topic, burst in bursts.items()
+        },
+        "cells": _cells(timeline, bursts),
     }
 
 
-def _by_urgency(timeline: Timeline, bursts: dict[int, Burst]) -> pl.DataFrame:
-    """The cells, in the order in which readers will want them: peaks, then large topics' high points."""
-    shown = timeline.readable
-    numbers, places = timeline.cells["number"].to_numpy(), timeline.places_in(shown)[timeline.cells["place"]]
-    sizes, peaks = timeline.tenths.sum(axis=0), np.full(timeline.tenths.shape[1], -1)
+def pack_listing(findings: Findings, room: int) -> dict[str, Any]:
+    """Rows of `id day group headline`, and then `[topic, score, evidence]` for each tag.
+
+    Evidence goes before documents do.
+    """
+    tags, is_first = findings.listing, pl.col("document").is_first_distinct()
+    cost = (_bytes("id") + _bytes("headline") + _DOCUMENT) * is_first + _TAG
+    room -= size_of(findings.values)
+    is_whole = tags.select((cost + _bytes("evidence") + 3).sum()).item() <= room
+    turns = tags.select(turn=turns_of(tags), cost=cost)
+    spent = turns.group_by("turn").agg(pl.sum("cost")).sort("turn")["cost"].cum_sum()
+    tags = tags.filter(turns["turn"] < (spent <= room).sum())
+    rows = []
+    tags = tags.select(
+        is_first, "id", pl.col("date").cast(pl.Int32), "group", "headline", "number", "score", "evidence"
+    )
+    for starts, *document, number, score, evidence in tags.iter_rows():
+        if starts:
+            rows.append(document)
+        if number >= 0:
+            rows[-1].append([number, score, evidence] if is_whole and evidence else [number, score])
+    return {"values": findings.values, "rows": rows}
+
+
+def _figures(group: Group) -> dict[str, Any]:
+    signs = np.zeros(0) if group.differences is None else group.differences
+    return {
+        "value": group.value,
+        "total": group.total,
+        "untagged": group.untagged,
+        "sizes": group.sizes.tolist(),
+        "shares": None if group.shares is None else group.shares.T.round(6).tolist(),
+        "differences": {topic: int(signs[topic]) for topic in np.flatnonzero(signs).tolist()},
+    }
+
+
+def _cells(timeline: Timeline, bursts: dict[int, Burst]) -> list[list[Any]]:
+    """Each topic's `[place, weight, rising, words]`, as readers will want them: peaks, then high points."""
+    shown, cells = timeline.readable, timeline.cells
+    counts = shown.amounts["counts"]
+    numbers, places = cells["number"].to_numpy(), timeline.places_in(shown)[cells["place"]]
+    sizes, peaks = counts.sum(axis=0), np.full(counts.shape[1], -1)
     peaks[list(bursts)] = [burst.peak for burst in bursts.values()]
-    found = shown.tenths.toarray()[places, numbers]
-    points = pl.DataFrame(
-        {"number": numbers, "place": places, "weight": timeline.cells["weight"], "size": sizes[numbers] + 1}
-    ).with_columns(
-        excess=found - sizes[numbers] * shown.totals[places] / shown.totals.sum(),
+    cells = cells.with_columns(
+        size=sizes[numbers],
+        at=places,
+        excess=counts.toarray()[places, numbers] - sizes[numbers] * shown.totals[places] / shown.totals.sum(),
         is_peak=peaks[numbers] == places,
     )
     in_topic = pl.col("excess").rank("dense", descending=True).over("number")
-    in_period = pl.col("weight").rank("ordinal", descending=True).over("number", "place").cast(float)
+    in_period = pl.col("weight").rank("ordinal", descending=True).over("number", "at").cast(float)
     urgency = pl.col("size").sqrt() / in_topic / in_period**3 * (1 + 1000 * pl.col("is_peak"))
-    cells = timeline.cells.with_columns(urgency=points.select(urgency).to_series())
-    return cells.sort("urgency", descending=True, maintain_order=True)
+    cells = cells.sort(urgency, descending=True, maintain_order=True)
+    kept = cells.filter((_bytes("words") + _bytes("rising") + _CELL).cum_sum() <= PAGE.cell_bytes)
+    rows = kept.select("place", "weight", pl.col("rising", "words").fill_null("")).rows()
+    return _by_topic(counts.shape[1], kept["number"], rows)
 
 
 def _typical(findings: Findings) -> list[list[Any]]:
@@ -139,14 +181,18 @@ def _typical(findings: Findings) -> list[list[Any]]:
     return _by_topic(len(findings.topics), ranked["number"], excerpts)
 
 
-def _curves(timeline: Timeline) -> list[list[int]]:
-    """Each topic's tenths of a document by period. A negative number skips that many empty periods."""
-    tenths, curves = timeline.tenths.sorted_indices(), []
-    for first, last in pairwise(tenths.indptr):
-        skips = 1 - np.diff(tenths.indices[first:last], prepend=-1)
-        pairs = np.column_stack([skips, tenths.data[first:last]]).ravel()
-        curves.append(pairs[pairs != 0].tolist())
-    return curves
+def _curves(group: Group) -> dict[str, list[list[int]]]:
+    amounts = group.timeline.amounts if group.timeline else {}
+    return {name: _runs(grid.sorted_indices()) for name, grid in amounts.items()}
+
+
+def _runs(grid: csc_array) -> list[list[int]]:
+    """Each topic's values by period. A negative number skips that many empty periods."""
+    earlier = np.append(-1, grid.indices)
+    earlier[grid.indptr] = -1
+    pairs = np.column_stack([1 - (grid.indices - earlier[:-1]), grid.data]).ravel()
+    values, ends = pairs[pairs != 0].tolist(), np.append(0, np.cumsum(pairs != 0))[2 * grid.indptr].tolist()
+    return [values[first:last] for first, last in pairwise(ends)]
 
 
 def _within(values: Iterable[Any], room: int) -> list[Any]:

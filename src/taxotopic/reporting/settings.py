@@ -9,12 +9,17 @@ DAY = "%-d %b %Y"
 
 @dataclass(frozen=True)
 class PageSettings:
-    # The page must pass as a mail attachment. Each part has its bound; the periods' headlines get the rest.
+    # The page must pass as a mail attachment. Each part has its bound; the list of documents gets the rest.
     most_bytes: int = 4_700_000
-    word_bytes: int = 600_000
+    word_bytes: int = 500_000
     description_bytes: int = 150_000
     curve_bytes: int = 1_400_000
     excerpt_bytes: int = 1_300_000
+    cell_bytes: int = 400_000  # For the periods' words.
+    most_listed: int = 100_000  # Documents from which those that fit are drawn.
+    most_groups: int = 24
+    least_groups: int = 2  # These are shown at any size.
+    group_bytes: int = 400_000
 
     # Typical documents: for one topic, and for all together unless that leaves a topic with none.
     typical: int = 5
@@ -35,6 +40,8 @@ class PageSettings:
     largest: int = 10
     cards: int = 4  # For bursts or, without dates, for typical documents.
     themes: int = 6  # The rest are folded away.
+    table_groups: int = 10
+    group_topics: int = 3  # That stand out in one group.
     shifts: int = 4
     listed_topics: int = 200  # In the table for readers without JavaScript.
     # A subtopic is named instead of its parent if it makes this share of the parent's change.
@@ -49,4 +56,4 @@ PAGE = PageSettings()
 
 def is_thin(totals: np.ndarray) -> np.ndarray:
     """Marks the periods with too few documents for their shares to mean much."""
-    return totals < min(PAGE.thin_documents, np.median(totals[totals > 0]) / 4)
+    return totals < min(PAGE.thin_documents, np.median(totals[totals > 0]) / 4 if totals.any() else 1)

@@ -1,122 +1,144 @@
-"""One pass over the documents, which keeps only counts, each topic's best few and a sample of the rest."""
+"""One pass over the documents, which keeps only counts, each topic's best few and samples of the rest."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 import polars as pl
+from scipy.sparse import csr_array
 
-from taxotopic._runtime.workers import Workers
 from taxotopic.corpus import Shard
-from taxotopic.models.fitted import Fitted
-from taxotopic.models.themes import MOST_DOCUMENTS, find_themes
-from taxotopic.models.verdicts import documents_under
+from taxotopic.models.themes import MOST_DOCUMENTS
 from taxotopic.models.wording import headlines_of
-from taxotopic.reporting.findings import Findings
 from taxotopic.reporting.settings import PAGE
-from taxotopic.reporting.timeline import Timeline
-from taxotopic.trends.results import Trends
+from taxotopic.trends.tallying import Plan, summed
 
 _DAYS = pl.Schema({"period": pl.Date, "total": pl.Int64})
 
 
 @dataclass(frozen=True)
 class Survey:
-    """`sizes` counts the documents in each topic's subtree, and `days` the dated ones, as `period total`.
+    """`totals`, `untagged` and `sizes` (× topics) count each group's documents, and `days` the dated ones.
 
-    `typical` has `number merit evidence id date text headline`, each topic's best first. `untagged_sample`
-    has the `text` of the untagged documents with the lowest `random_key`, so it stays uniform when merged.
+    `typical` has `number merit evidence id date text headline`, each topic's best first. `listing` has
+    `document number score evidence random_key id date group headline` for each tag of some documents, where
+    the number of no topic is -1. `untagged_sample` has the `text` of the untagged documents with the lowest
+    `random_key`, so it stays uniform when merged.
     """
 
-    read: int
     empty: int
-    untagged: int
-    sizes: np.ndarray
+    totals: np.ndarray
+    untagged: np.ndarray
+    sizes: csr_array
     days: pl.DataFrame
     typical: pl.DataFrame
+    listing: pl.DataFrame
     untagged_sample: pl.DataFrame
 
     def __add__(self, other: "Survey") -> "Survey":
         return Survey(
-            self.read + other.read,
             self.empty + other.empty,
+            self.totals + other.totals,
             self.untagged + other.untagged,
             self.sizes + other.sizes,
             pl.concat([self.days, other.days]).group_by("period").sum().sort("period"),
-            _distinct_best(pl.concat([self.typical, other.typical]), _wanted(len(self.sizes))),
+            _distinct_best(pl.concat([self.typical, other.typical]), _wanted(self.sizes.shape[1])),
+            pl.concat([self.listing, other.listing]),
             pl.concat([self.untagged_sample, other.untagged_sample])
             .sort("random_key", maintain_order=True)
             .head(MOST_DOCUMENTS),
         )
 
 
-def survey_shard(shard: Shard, sizes: np.ndarray, members: pl.DataFrame, untagged: np.ndarray) -> Survey:
-    """`members` has `row number score evidence`, and `untagged` the rows that have no topic."""
-    lengths, wanted = np.diff(shard.analysis.offsets), _wanted(len(sizes))
-    fullness = np.minimum(lengths[members["row"].to_numpy()] / PAGE.full_length, 1)
+@dataclass(frozen=True)
+class Placed:
+    """A shard within its corpus: the position of its first document, the corpus's size, and its groups."""
+
+    shard: Shard
+    first: int
+    corpus_size: int
+    groups: np.ndarray
+    group_count: int
+
+    @classmethod
+    def of(cls, shard: Shard, first: int, corpus_size: int, plan: Plan) -> Self:
+        count = 1 if plan.groups is None else len(plan.groups)
+        return cls(shard, first, corpus_size, plan.places(shard)["group"].to_numpy(), count)
+
+
+def survey_shard(placed: Placed, tags: pl.DataFrame, tagged: csr_array) -> Survey:
+    """`tags` has `row number score evidence merit`, with the number -1 for a document that has no topic.
+
+    `tagged` is documents × topics, with ancestors.
+    """
+    shard, groups, count = placed.shard, placed.groups, placed.group_count
+    lengths, wanted = np.diff(shard.analysis.offsets), _wanted(tagged.shape[1])
+    random_keys = np.random.default_rng(placed.first).random(len(shard))
+    fullness = np.minimum(lengths[tags["row"].to_numpy()] / PAGE.full_length, 1)
+    members = tags.with_columns(pl.col("merit") * pl.Series(fullness)).filter(pl.col("number") >= 0)
     # Twice as many as wanted, since the surest documents are often copies of each other.
-    best = best_of(members.with_columns(merit=pl.col("score") * pl.Series(fullness)), "number", 2 * wanted)
-    rows, texts = shard.rows[best["row"]], texts_at(shard, best["row"].to_numpy())
-    dates = rows["date"].cast(pl.Date) if "date" in rows.columns else pl.lit(None, pl.Date)
+    best = _best_of(members, 2 * wanted)
+    rows, texts = shard.rows[best["row"]], _texts_at(shard, best["row"].to_numpy())
     typical = best.select("number", "merit", "evidence").with_columns(
-        id=rows["id"], date=dates, text=texts, headline=headlines_of(texts)
+        id=rows["id"], date=_days_of(rows), text=texts, headline=headlines_of(texts)
     )
-    left, untagged = len(untagged), untagged[lengths[untagged] > 0]
-    random_keys = np.random.default_rng(len(shard.analysis.tokens)).random(len(untagged))
-    drawn = np.argsort(random_keys)[:MOST_DOCUMENTS]
-    sample = pl.DataFrame({"random_key": random_keys[drawn], "text": texts_at(shard, untagged[drawn])})
-    empty = int((lengths == 0).sum())
+    untagged = tags.filter(pl.col("number") < 0)["row"].to_numpy()
+    worded = untagged[lengths[untagged] > 0]
+    drawn = worded[np.argsort(random_keys[worded])[:MOST_DOCUMENTS]]
     return Survey(
-        len(shard), empty, left, sizes, count_days([shard]), _distinct_best(typical, wanted), sample
+        int((lengths == 0).sum()),
+        np.bincount(groups, minlength=count),
+        np.bincount(groups[untagged], minlength=count),
+        summed(tagged, groups, count),
+        count_days([shard]),
+        _distinct_best(typical, wanted),
+        _listing(placed, tags, random_keys),
+        pl.DataFrame({"random_key": random_keys[drawn], "text": _texts_at(shard, drawn)}),
     )
 
 
-def survey_tags(fitted: Fitted, shard: Shard, labels: pl.DataFrame) -> Survey:
-    """Survey a shard from its `labels`, the table of `classify`."""
-    tree = fitted.tree
-    number = pl.col("topic").replace_strict(tree.ids, range(len(tree)), default=-1, return_dtype=pl.Int32)
-    tags = labels.select("score", "evidence", number=number).with_row_index("row")
-    numbers = tags["number"].to_numpy()
-    rows = (labels["rank"] == 1).cum_sum().to_numpy() - 1
-    sizes = documents_under(rows, numbers, len(shard), tree).sum(axis=0).astype(np.int64)
-    members = _favouring_usual(tags.filter(numbers >= 0), fitted.profile["words"])
-    return survey_shard(shard, sizes, members.with_columns(row=rows[numbers >= 0]), rows[numbers < 0])
+def _listing(placed: Placed, tags: pl.DataFrame, random_keys: np.ndarray) -> pl.DataFrame:
+    """The shard's fair part of the documents from which the page's are chosen."""
+    shard, most = placed.shard, -(-PAGE.most_listed * len(placed.shard) // placed.corpus_size)
+    tags = tags.select("number", "score", "evidence", document=pl.col("row").cast(pl.Int64))
+    tags = tags.with_columns(random_key=random_keys[tags["document"].to_numpy()])
+    if most < len(shard):
+        tags = tags.filter(turns_of(tags) < most)
+    at = tags["document"].to_numpy()
+    rows = shard.rows[at]
+    return tags.with_columns(
+        pl.col("document") + placed.first,
+        id=rows["id"],
+        date=_days_of(rows),
+        group=placed.groups[at],
+        headline=headlines_of(_texts_at(shard, at)),
+    )
 
 
-def _favouring_usual(members: pl.DataFrame, words: list[list[str]]) -> pl.DataFrame:
-    """Many tags are equally sure. Raise the scores of those whose evidence heads their topic's words."""
+def turns_of(listing: pl.DataFrame) -> pl.Series:
+    """Each row's document's turn, from 0. Topics draw one at random in rotation, so small ones stay whole."""
+    draws = listing.with_columns(turn=pl.col("random_key").rank("ordinal").over("number"))
+    firsts = draws.with_columns(pl.min("turn").over("document"))
+    return firsts.select(turn=pl.struct("turn", "random_key").rank("dense") - 1).to_series()
+
+
+def tags_of(labels: pl.DataFrame, ids: list[str], words: list[list[str]]) -> pl.DataFrame:
+    """For `survey_shard`, from the table of `classify` and each topic's id and words.
+
+    Many tags are equally sure, so those whose evidence heads their topic's words have more merit.
+    """
+    number = pl.col("topic").replace_strict(ids, range(len(ids)), default=-1, return_dtype=pl.Int32)
+    tags = labels.select("score", "evidence", number=number, row=(pl.col("rank") == 1).cum_sum() - 1)
     listed = pl.DataFrame(
         [(number, word, 1 / (rank + 2)) for number, own in enumerate(words) for rank, word in enumerate(own)],
         {"number": pl.Int32, "word": pl.String, "worth": pl.Float64},
         orient="row",
     )
-    spoken = members.select("row", "number", word=pl.col("evidence").str.split(", ")).explode("word")
-    found = spoken.join(listed, ["number", "word"], maintain_order="left")
-    worth = np.bincount(found["row"], found["worth"], members["row"].to_numpy().max(initial=0) + 1)
-    return members.with_columns(pl.col("score") + PAGE.usual_bonus * pl.Series(worth[members["row"]]))
-
-
-def tagging_findings(fitted: Fitted, survey: Survey, trends: Trends | None, workers: Workers) -> Findings:
-    tree = fitted.tree
-    topics = pl.DataFrame(
-        {
-            "topic": tree.ids,
-            "title": tree.titles,
-            "parent": tree.parents,
-            "description": tree.descriptions,
-            "documents": survey.sizes,
-            "words": pl.Series(fitted.profile["words"], dtype=pl.List(pl.String)),
-            "warning": pl.Series(fitted.profile["warnings"], dtype=pl.String),
-        }
-    )
-    untagged, sample = survey.untagged, Shard(survey.untagged_sample, fitted.analyser)
-    themes = (
-        find_themes(sample, np.arange(len(sample)), untagged - survey.empty, workers) if len(sample) else []
-    )
-    timeline = None if trends is None else Timeline.of(trends)
-    return Findings(
-        True, fitted.analyser, topics, survey.typical, survey.read, untagged, themes, survey.days, timeline
-    )
+    spoken = tags.select("number", word=pl.col("evidence").str.split(", ")).with_row_index("tag")
+    found = spoken.explode("word").join(listed, ["number", "word"], maintain_order="left")
+    worth = np.bincount(found["tag"], found["worth"], len(tags))
+    return tags.with_columns(merit=pl.col("score") + PAGE.usual_bonus * pl.Series(worth))
 
 
 def count_days(shards: Iterable[Shard]) -> pl.DataFrame:
@@ -131,13 +153,17 @@ def count_days(shards: Iterable[Shard]) -> pl.DataFrame:
     )
 
 
-def best_of(rows: pl.DataFrame, group: str | list[str], most: int) -> pl.DataFrame:
-    """The rows with the highest `merit` in each group, best first. Of equals, the earlier is kept."""
+def _best_of(rows: pl.DataFrame, most: int) -> pl.DataFrame:
+    """The rows with the highest `merit` in each topic, best first. Of equals, the earlier is kept."""
     ranked = rows.sort("merit", descending=True, maintain_order=True)
-    return ranked.filter(pl.int_range(pl.len()).over(group) < most)
+    return ranked.filter(pl.int_range(pl.len()).over("number") < most)
 
 
-def texts_at(shard: Shard, rows: np.ndarray) -> pl.Series:
+def _days_of(rows: pl.DataFrame) -> pl.Series | pl.Expr:
+    return rows["date"].cast(pl.Date) if "date" in rows.columns else pl.lit(None, pl.Date)
+
+
+def _texts_at(shard: Shard, rows: np.ndarray) -> pl.Series:
     texts, most = (shard.texts[row] for row in rows.tolist()), PAGE.text_length
     return pl.Series([text[:most] + "…" * (len(text) > most) for text in texts], dtype=pl.String)
 
@@ -148,6 +174,4 @@ def _wanted(topics: int) -> int:
 
 def _distinct_best(typical: pl.DataFrame, most: int) -> pl.DataFrame:
     distinct = pl.struct("number", pl.col("headline").str.to_lowercase()).is_first_distinct()
-    return best_of(
-        typical.sort("merit", descending=True, maintain_order=True).filter(distinct), "number", most
-    )
+    return _best_of(typical.sort("merit", descending=True, maintain_order=True).filter(distinct), most)

@@ -1,6 +1,6 @@
-"""Popularity by period as the page holds it, and its sums over longer periods."""
+"""Figures by period as the page holds them, and their sums over longer periods."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -9,69 +9,50 @@ import polars as pl
 from scipy.sparse import csc_array, csr_array
 
 from taxotopic.reporting.settings import DAY, PAGE, is_thin
+from taxotopic.trends.calendar import PERIODS
 from taxotopic.trends.results import Trends
 
-_LENGTHS = {"day": "1d", "week": "1w", "month": "1mo", "quarter": "1q", "year": "1y"}
-_LENGTHS |= {"4 weeks": "4w", "13 weeks": "13w"}
+_LENGTHS = PERIODS | {"4 weeks": "4w", "13 weeks": "13w"}
 # Weeks do not add up to months, so they have longer periods of their own.
 _LONGER = {
-    "day": ("week", "month", "year"),
+    "day": ("week", "month", "quarter", "year"),
     "week": ("4 weeks", "13 weeks"),
-    "4 weeks": (),
     "month": ("quarter", "year"),
     "quarter": ("year",),
 }
+_PARTS = 1000  # Of a document, as in the table of `track`.
+NO_CELLS = pl.Schema(
+    {"number": pl.Int32, "words": pl.String, "rising": pl.String, "place": pl.Int64, "weight": pl.Int64}
+).to_frame()
 _LEAST_PERIODS = 4  # For a longer period to be worth a chart.
 
 
 @dataclass(frozen=True)
 class Timeline:
-    """`tenths` is the popularity in tenths of a document, periods × topics.
+    """`amounts` are whole numbers, periods × topics, which add up over periods.
 
-    `cells` has `place number weight words rising headlines`. `place` is a period's position, and `weight`
-    the popularity behind the row: a longer period has a row for each of its parts.
+    They are the `counts` of tags, the estimated `curves` in thousandths of a document, and with a checked
+    sample the `lows` and `highs` of those. `cells` has `place number weight words rising`. `place` is a
+    period's position, and `weight` the count behind the row: a longer period has a row for each of its parts.
     """
 
     every: str
     periods: pl.Series
     totals: np.ndarray
     partial: np.ndarray
-    tenths: csc_array
+    amounts: dict[str, csc_array]
     cells: pl.DataFrame
 
     @classmethod
-    def of(cls, trends: Trends) -> Self | None:
-        places = trends.periods.search_sorted(trends.cells["period"])
-        cells = trends.cells.select("number", "words", "rising", "headlines", place=places)
-        return cls.rounded(
-            trends.every, trends.periods, trends.totals, trends.partial, trends.popularity, cells
-        )
-
-    @classmethod
-    def rounded(
-        cls,
-        every: str,
-        periods: pl.Series,
-        totals: np.ndarray,
-        partial: np.ndarray,
-        popularity: csr_array,
-        cells: pl.DataFrame,
-    ) -> Self | None:
-        """None if all documents are in one period, which is no trend."""
-        if np.count_nonzero(totals) < 2:
-            return None
-        cells = cells.filter(pl.col("words").is_not_null() | (pl.col("headlines").list.len() > 0))
+    def of(cls, trends: Trends) -> Self:
+        cells = trends.cells.drop_nulls("words")
+        places = trends.periods.search_sorted(cells["period"]).cast(pl.Int64)
         # Copies, since SciPy 1.15 cannot index with arrays that Polars owns.
-        places, numbers = (cells[name].to_numpy().copy() for name in ("place", "number"))
-        weights = popularity[places, numbers] if len(cells) else []
-        # Rounding the running sum keeps the sum over any span right, however small its parts are.
-        tenths = popularity.tocsc(copy=True)
-        tenths.data = np.diff(np.rint(np.cumsum(tenths.data * 10.0)), prepend=0).astype(np.int64)
-        tenths.eliminate_zeros()
-        cells = cells.with_columns(
-            pl.col("place").cast(pl.Int64), weight=pl.Series(weights, dtype=pl.Float64)
-        )
-        return cls(every, periods, totals, partial, tenths, cells)
+        at = places.to_numpy().copy(), cells["number"].to_numpy().copy()
+        weights = pl.Series(trends.documents[at] if len(cells) else []).cast(pl.Int64)
+        cells = cells.select("number", "words", "rising", place=places, weight=weights)
+        amounts = amounts_of(trends.documents, trends.popularity, *(trends.bounds or ()))
+        return cls(trends.every, trends.periods, trends.totals, trends.partial, amounts, cells)
 
     def __len__(self) -> int:
         return len(self.periods)
@@ -79,13 +60,24 @@ class Timeline:
     @cached_property
     def longer(self) -> list["Timeline"]:
         """The same timeline by each longer period that still gives a chart."""
-        summed = (self._by(every) for every in _LONGER.get(self.every, ()))
+        summed = (self.by(every) for every in _LONGER.get(self.every, ()))
         return [timeline for timeline in summed if len(timeline) >= _LEAST_PERIODS]
 
     @cached_property
     def readable(self) -> "Timeline":
         """By the period that charts open with."""
         return self.at_most(PAGE.readable_periods)
+
+    @cached_property
+    def uncorrected(self) -> "Timeline":
+        """With the tags in place of corrected curves. Those wobble with their few checked documents, which a
+        test for bursts or shifts would take for real changes.
+        """
+        return (
+            replace(self, amounts=amounts_of(*[self.amounts["counts"]] * 2))
+            if "lows" in self.amounts
+            else self
+        )
 
     @cached_property
     def thin(self) -> np.ndarray:
@@ -113,20 +105,36 @@ class Timeline:
                 break
         return scale
 
-    def popularity(self, topic: int) -> np.ndarray:
-        return np.minimum(self.tenths[:, [topic]].toarray().ravel() / 10, self.totals)
+    @cached_property
+    def popularity(self) -> csc_array:
+        return self.amounts["curves"] / _PARTS
+
+    def shares(self, topic: int) -> np.ndarray:
+        return np.minimum(self.popularity[:, [topic]].toarray().ravel() / np.maximum(self.totals, 1), 1)
 
     def places_in(self, longer: "Timeline") -> np.ndarray:
         """The position in a longer timeline of each period of this one."""
         return longer.periods.search_sorted(self.periods, "right").to_numpy().astype(np.int64) - 1
 
-    def _by(self, every: str) -> "Timeline":
+    def by(self, every: str) -> "Timeline":
+        if every == self.every:
+            return self
         starts = self.periods.dt.truncate(_LENGTHS[every])
         periods, places = starts.unique(maintain_order=True), starts.rle_id().to_numpy().astype(np.int64)
         sums = csr_array((np.ones(len(self), np.int64), (places, np.arange(len(self)))))
         cells = self.cells.with_columns(place=pl.Series(places).gather(self.cells["place"]))
         partial = sums @ self.partial > 0
-        summed = Timeline(every, periods, sums @ self.totals, partial, csc_array(sums @ self.tenths), cells)
+        amounts = {name: csc_array(sums @ grid) for name, grid in self.amounts.items()}
+        summed = Timeline(every, periods, sums @ self.totals, partial, amounts, cells)
         partial[0] |= periods[0] < self.periods[0]
         partial[-1] |= summed.ends[-1] > self.ends[-1]
         return summed
+
+
+def amounts_of(documents: csr_array, *estimates: csr_array | np.ndarray) -> dict[str, csc_array]:
+    """A timeline's amounts, from the tags, the popularity and perhaps its low and high ends."""
+    grids = [csc_array(documents, copy=True), *(csc_array(grid, dtype=float) * _PARTS for grid in estimates)]
+    for grid in grids:
+        grid.data = np.rint(grid.data).astype(np.int64)
+        grid.eliminate_zeros()
+    return dict(zip(("counts", "curves", "lows", "highs"), grids, strict=False))

@@ -29,3 +29,15 @@ function percent(share) {
 
 const chips = (words, kind = "") =>
   html("ul", { class: `chips ${kind}` }, words.map((word) => html("li", { dir: "auto" }, word)));
+
+const range = (low, high) => `${percent(low)} to ${percent(high)}`;
+const button = (label, onclick, attributes = {}) => html("button", { onclick, ...attributes }, label);
+const heading = (title, ...actions) => html("div", { class: "heading" }, title, html("div", { class: "actions" }, actions));
+
+/** A drop-down of `[value, label]`. */
+function choice(attributes, options, chosen, onchange) {
+  const select = html("select", attributes, options.map(([value, label]) => html("option", { value }, label)));
+  select.value = chosen;
+  select.onchange = () => onchange(select.value);
+  return select;
+}

@@ -1,20 +1,33 @@
-// The address says what is shown, so Back works and a link can name a topic.
+// Starting the page, and showing what its address names.
 
-const reportTitle = document.title;
 const scrolled = new Map(); // How far down each view was, for the reader's return.
 const focusHeading = () => document.querySelector("article:not([hidden]) h1").focus({ preventScroll: true });
 
+function contentOf(view) {
+  if (view.name === "documents") return [trailOf([]), documentsSection(html("h1", { tabindex: -1 }, "Documents"), view)];
+  if (view.topic !== undefined) return profileOf(view);
+  const id = html("bdi", {}, address().get("topic"));
+  return [
+    trailOf([]),
+    html("h1", { tabindex: -1 }, "No such topic"),
+    html("p", { class: "lead" }, "This report has no topic “", id, "”. It may have been renamed or removed since the link was made."),
+  ];
+}
+
+function render() {
+  const view = currentView();
+  const isOpening = view.name === "overview" || view.name === "topics";
+  document.body.dataset.view = view.name;
+  [byId("opening").hidden, byId("profile").hidden] = [!isOpening, isOpening];
+  refill(byId("profile"), isOpening ? [] : contentOf(view));
+  document.title = isOpening ? data.title : `${byId("profile").querySelector("h1").textContent} · ${data.title}`;
+  return view;
+}
+
 function showAddress(event) {
-  const named = Number(/^#topic-(\d+)$/.exec(location.hash)?.[1]);
-  const topic = named < data.titles.length ? named : null;
-  const view = topic !== null ? "profile" : location.hash === "#topics" ? "topics" : "overview";
-  document.body.dataset.view = view;
-  document.title = topic === null ? reportTitle : `${data.titles[topic]} · ${reportTitle}`;
-  byId("opening").hidden = topic !== null;
-  byId("profile").hidden = topic === null;
-  if (topic !== null) showProfile(topic);
-  selectInTree(view === "topics" ? tree.current : topic);
-  scrollTo(0, scrolled.get(view) ?? 0);
+  const view = render();
+  selectInTree(view.name === "topics" ? tree.current : (view.topic ?? null));
+  scrollTo(0, scrolled.get(view.name) ?? 0);
   const isInTree = byId("finder").offsetParent && byId("finder").contains(document.activeElement);
   if (event && !isInTree) focusHeading();
 }
@@ -25,18 +38,27 @@ history.scrollRestoration = "manual";
 addEventListener("hashchange", showAddress);
 addEventListener("scroll", () => {
   const { view } = document.body.dataset;
-  if (view !== "profile" && location.hash.slice(1).replace(/^$/, "overview") === view) scrolled.set(view, scrollY);
+  if (location.hash.slice(1).replace(/^$/, "overview") === view) scrolled.set(view, scrollY);
 });
 addEventListener("keydown", (event) => {
-  if (event.key !== "/" || event.target === byId("search")) return;
+  if (event.key !== "/" || event.target.matches("input")) return;
   event.preventDefault();
   byId("search").select();
 });
 byId("skip").onclick = focusHeading;
-byId("save-topics").onclick = saveTopics;
-byId("save-trends")?.addEventListener("click", () => {
-  saveTrends("trends.csv", [...data.titles.keys()].filter((topic) => data.curves[topic].length), data.scales[data.readable]);
+byId("to-trust")?.addEventListener("click", (event) => {
+  event.preventDefault();
+  byId("trust").scrollIntoView();
 });
+for (const save of document.querySelectorAll("[data-save]")) {
+  const groups = "groups" in save.dataset ? namedGroups : [ALL];
+  const tracked = () => [...data.titles.keys()].filter((topic) => data.groups[ALL].curves[topic].length);
+  save.onclick = {
+    topics: () => saveTopics(groups),
+    trends: () => saveTrends([groups[0] !== ALL && `each ${data.by}`], tracked(), groups, data.scales[0]),
+    documents: () => saveDocuments([allDocuments().length < data.groups[ALL].total ? "sample of documents" : "documents"], allDocuments()),
+  }[save.dataset.save];
+}
 
 document.documentElement.classList.add("scripted");
 startTree();

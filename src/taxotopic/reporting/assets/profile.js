@@ -1,4 +1,4 @@
-// One topic: its size, words, warning, trend, subtopics and typical documents.
+// One topic: its size, words, warning, trend, groups, subtopics and documents.
 
 const SHOWN_DOCUMENTS = 5;
 const SHOWN_SUBTOPICS = 12;
@@ -6,27 +6,42 @@ const SHOWN_SUBTOPICS = 12;
 const marked = (pieces) => pieces.map((piece, number) => (number % 2 ? html("mark", {}, piece) : piece));
 
 function summaryOf(topic) {
-  const size = data.sizes[topic];
-  if (!size) return "No document has this topic.";
-  const sentences = [html("b", {}, counted(size, "document")), `, ${percent(size / data.read)} of all.`];
-  if (data.bursts?.[topic]) {
-    const [[, peak, , usual], scale] = [data.bursts[topic], data.scales[data.readable]];
-    const share = percent(pointsOf(topic, scale)[peak].share);
-    sentences.push(` Usually ${usual ? percent(usual) : "absent"}, it reached ${share} (${scale.labels[peak]}).`);
+  const [size, [share, low, high]] = [sizeOf(topic), shareOf(topic)];
+  const sentences = size
+    ? [linkToList(addressOf(topic), () => change({ group: null, find: null }), counted(size, "document")), `, ${percent(size / data.groups[ALL].total)} of all.`]
+    : ["No document has this topic."];
+  if (low !== null) sentences.push(` Corrected by the checked sample, its share is an estimated ${percent(share)} (${range(low, high)}).`);
+  if (size && data.bursts?.[topic]) {
+    const [, peak, , share, usual] = data.bursts[topic];
+    const reached = `${percent(share)} (${data.scales[data.readable].labels[peak]})`;
+    sentences.push(` ${data.checks ? "By its tags it peaked at" : "It peaked at an estimated"} ${reached}, and is usually ${usual ? percent(usual) : "absent"}.`);
   }
   return sentences;
 }
 
+function trustIn(topic) {
+  if (!data.checks) return "The accuracy of these tags was not measured.";
+  const [tagged, right, belonging] = data.checks[topic];
+  return [
+    tagged ? `In the checked sample, the tag was right ${count(right)} of ${counted(tagged, "time")}.` : "The checked sample has no document with this tag.",
+    belonging > right && ` It was missing ${counted(belonging - right, "time")}.`,
+  ];
+}
+
+/** The way back, which also names the report on a printed page. */
+const trailOf = (topics) =>
+  html("p", { class: "eyebrow" }, [html("a", { href: "#overview" }, html("bdi", {}, data.title)), ...topics.map(linkTo)].map((link) => [link, " › "]));
+
 function profileHeader(topic) {
-  const trail = [html("a", { href: "#overview" }, "Overview"), ...ancestorsOf(topic).map(linkTo)];
   const [[description], warning] = [data.descriptions[topic], warningOf(topic)];
   return html(
     "header",
     {},
-    html("p", { class: "eyebrow" }, trail.map((link) => [link, " › "])),
+    trailOf(ancestorsOf(topic)),
     html("h1", { tabindex: -1, dir: "auto" }, data.titles[topic]),
     html("p", { class: "lead" }, summaryOf(topic)),
     description && html("p", { class: "note" }, "Described as: ", html("bdi", {}, description)),
+    data.hasTaxonomy && (sizeOf(topic) > 0 || data.checks) && html("p", { class: "note trust" }, trustIn(topic)),
     warning && html("p", { class: "warning flag" }, capitalised(warning)),
     fill(chips(data.words[topic]), { "aria-label": "The topic's words" }, []),
   );
@@ -39,8 +54,8 @@ function subtopicsSection(topic) {
       "li",
       {},
       linkTo(child),
-      html("span", { class: "figure minor" }, count(data.sizes[child])),
-      html("div", { class: "bar" }, html("i", { style: `width: ${(100 * data.sizes[child]) / (data.sizes[topic] || 1)}%` })),
+      html("span", { class: "figure minor" }, count(sizeOf(child))),
+      html("div", { class: "bar" }, html("i", { style: `width: ${(100 * sizeOf(child)) / (sizeOf(topic) || 1)}%` })),
     ),
   );
   const rest = children.length - rows.length;
@@ -49,11 +64,12 @@ function subtopicsSection(topic) {
     {},
     html("h2", {}, "Subtopics"),
     html("ul", { class: "subtopics" }, rows),
+    data.multi && html("p", { class: "note" }, "A document may have several of these, and counts once above."),
     rest > 0 && html("p", { class: "note" }, `The list of all topics has ${count(rest)} more.`),
   );
 }
 
-function documentsSection(topic, typical) {
+function typicalSection(topic, typical) {
   const rows = typical.map(([owner, [id, date, headline, passage]]) =>
     html(
       "li",
@@ -69,17 +85,19 @@ function documentsSection(topic, typical) {
     {},
     html("h2", {}, "Typical documents"),
     html("p", { class: "note" }, html("mark", {}, "Marked words"), ` are ${meaning}.`),
-    html("ol", { class: "documents" }, rows),
+    html("ol", { class: "documents typical" }, rows),
   );
 }
 
-function showProfile(topic) {
-  const typical = typicalOf(topic, SHOWN_DOCUMENTS);
-  refill(
-    byId("profile"),
+function profileOf(view) {
+  const { topic } = view;
+  const [typical, size] = [typicalOf(topic, SHOWN_DOCUMENTS), sizeOf(topic)];
+  return [
     profileHeader(topic),
-    data.sizes[topic] > 0 && data.curves?.[topic].length > 0 && trendSection(topic),
+    size > 0 && data.scales && trendSection(view),
+    size > 0 && data.by && groupsSection(view),
     childrenOf(topic).length > 0 && subtopicsSection(topic),
-    typical.length > 0 && documentsSection(topic, typical),
-  );
+    typical.length > 0 && typicalSection(topic, typical),
+    size > 0 && documentsSection(html("h2", {}, "Its documents"), view),
+  ];
 }

@@ -3,12 +3,11 @@
 const OPEN_ROWS = 60; // A tree with no more topics than this starts open.
 const MOST_MATCHES = 200;
 
-const tree = { list: byId("tree"), open: new Set(), current: null, keys: null };
+const tree = { list: byId("tree"), open: new Set(), current: null };
 const branches = largestFirst.filter((topic) => childrenOf(topic).length);
-const folded = (text) => text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").toLowerCase();
 
 function treeRow(topic, depth, isOpen, aside) {
-  const [size, warning] = [data.sizes[topic], warningOf(topic)];
+  const [size, warning] = [sizeOf(topic), warningOf(topic)];
   return html(
     "li",
     {
@@ -35,34 +34,17 @@ function rowsBelow(parent, depth) {
   });
 }
 
-/** `[topic, what to show beside it]`: matches in titles, then in words, ids and warnings. */
-function matchesOf(query) {
-  const extrasOf = (topic) => [...data.words[topic], warningOf(topic), data.ids[topic]];
-  tree.keys ??= data.titles.map((title, topic) => [title, ...extrasOf(topic)].map(folded));
-  const parts = query.split(/\s+/);
-  const tiers = [[], [], []];
-  for (const topic of largestFirst) {
-    const [title, ...extras] = tree.keys[topic];
-    if (parts.every((part) => title.includes(part))) {
-      const above = ancestorsOf(topic).map((ancestor) => data.titles[ancestor]);
-      tiers[` ${title}`.includes(` ${parts[0]}`) ? 0 : 2].push([topic, above.join(" › ")]);
-    } else {
-      const found = extras.findIndex((extra) => extra.startsWith(query));
-      if (found >= 0) tiers[1].push([topic, `“${extrasOf(topic)[found]}”`]);
-    }
-  }
-  return tiers.flat();
-}
-
 const rowOf = (topic) => tree.list.querySelector(`[data-topic="${topic}"]`);
 
 function drawTree() {
-  const query = folded(byId("search").value.trim());
-  const matches = query ? matchesOf(query) : null;
+  const query = byId("search").value.trim();
+  const matches = query ? findTopics(query) : null;
   const rows = matches?.slice(0, MOST_MATCHES).map(([topic, aside]) => treeRow(topic, 0, null, aside)) ?? rowsBelow(-1, 0);
   refill(tree.list, rows);
   const shown = matches?.length > MOST_MATCHES ? `The first ${MOST_MATCHES} of ` : "";
   byId("found").textContent = matches ? `${shown}${counted(matches.length, "topic")} found` : counted(data.titles.length, "topic");
+  byId("in-documents").hidden = !query;
+  byId("in-documents").href = `#documents&find=${encodeURIComponent(query)}`;
   byId("fold").hidden = Boolean(matches) || !branches.length;
   byId("fold").textContent = tree.open.size ? "Collapse all" : "Expand all";
   (rowOf(tree.current) ?? rows[0])?.setAttribute("tabindex", 0);
@@ -122,7 +104,7 @@ function startTree() {
     if (!row) return;
     const topic = Number(row.dataset.topic);
     if (target.matches("[aria-expanded] > .twist")) toggle(topic);
-    else location.hash = `topic-${topic}`;
+    else location.hash = addressOf(topic);
   };
   byId("fold").onclick = () => {
     tree.open = new Set(tree.open.size ? [] : branches);
@@ -130,7 +112,7 @@ function startTree() {
   };
   byId("search").oninput = drawTree;
   byId("search").onkeydown = (event) => {
-    if (event.key === "Enter" && !event.isComposing) tree.list.firstChild?.click();
+    if (event.key === "Enter" && !event.isComposing) (tree.list.firstChild ?? byId("in-documents")).click();
     if (event.key !== "ArrowDown") return;
     event.preventDefault();
     focusRow(tree.list.firstChild);
