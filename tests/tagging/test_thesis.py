@@ -66,10 +66,11 @@ def test_scores_are_the_mixing_weights_of_figure_5_3(texts):
         words = [
             word for group, size in zip(groups, (9, 5, 3), strict=True) for word in draw.choice(group, size)
         ]
-        weights = figure_5_3([known[word] for word in words], *models, parents, draw)[leaves]
+        # Both sides sample, so one run of the figure would add its own noise.
+        runs = [figure_5_3([known[word] for word in words], *models, parents, draw)[leaves] for _ in range(3)]
         tags = model.classify(pl.Series([" ".join(words)]), leaf=True, top=3)
         scores = dict(tags.select("title", "score").rows())
         found.append([scores.get(fitted.tree.titles[leaf], 0) for leaf in leaves])
-        expected.append(weights / weights.sum())
+        expected.append(np.mean([weights / weights.sum() for weights in runs], axis=0))
     assert np.mean(found, axis=0) == pytest.approx(np.mean(expected, axis=0), abs=0.04)
     assert np.corrcoef(np.ravel(found), np.ravel(expected))[0, 1] > 0.8

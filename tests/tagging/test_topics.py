@@ -131,11 +131,11 @@ def test_one_topic_is_shown_with_those_below_it_and_their_own_words(model):
     assert "club" in words["Football"] and "club" not in words["Tennis"]
 
 
-def test_a_topic_with_a_few_documents_is_barely_covered(write):
-    warnings = warnings_of(
-        tt.fit(["Flood", "Opera"], write("flood", 100) + write("baking") + write("opera", 2))
-    )
-    assert warnings["Opera"].startswith("barely covered") and warnings["Flood"] is None
+def test_a_small_topic_has_a_warning_only_if_its_documents_are_unclear(write):
+    passing = [f"{text} tennis" for text in write("flood", 2, name="flood")]
+    texts = write("flood", 100) + write("baking") + write("opera", 2) + passing
+    warnings = warnings_of(tt.fit(["Flood", "Opera", "Tennis"], texts))
+    assert warnings["Tennis"].startswith("barely covered") and warnings["Opera"] is warnings["Flood"] is None
 
 
 def test_a_title_whose_documents_belong_to_other_topics_is_flagged(write):

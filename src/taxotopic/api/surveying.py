@@ -16,7 +16,7 @@ from taxotopic.api.tagging import counted, summarised
 from taxotopic.corpus import Collection, Shard
 from taxotopic.counting.sample import Checked
 from taxotopic.io import write_table
-from taxotopic.labels.locating import _numbered
+from taxotopic.labels.locating import numbered_shards
 from taxotopic.models.saving import Handle
 from taxotopic.models.verdicts import Verdicts
 from taxotopic.reporting.compiling import Checks, tagging_findings
@@ -55,7 +55,7 @@ def survey(
     with closing(Tracker(handle.fitted, plan, labels and labels.parent)) as tracker:
 
         def batches() -> Iterator[tuple[pl.DataFrame, Counter[str]]]:
-            for seen in workers.map_shards(task, _numbered(paced(handle, collection, workers))):
+            for seen in workers.map_shards(task, numbered_shards(paced(handle, collection, workers))):
                 surveys[:] = [surveys[0] + seen.survey if surveys else seen.survey]
                 if seen.checks is not None:
                     checks[:] = [checks[0] + seen.checks if checks else seen.checks]

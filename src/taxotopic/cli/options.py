@@ -48,10 +48,6 @@ OutputTable = Annotated[
     ),
 ]
 OutputFolder = Annotated[Path, Option("--output", "-o", help="The folder to write.")]
-EveryOrSuited = Annotated[
-    str | None,
-    Option(metavar="day|week|month", help="The length of a period. Default: whichever suits the dates."),
-]
 Method = Annotated[str, Option(metavar="default|thesis", help="`thesis` runs the algorithm as published.")]
 
 Examples = Annotated[Path | None, Option(help="Labels to learn from: a table of `topic` and `id` or `text`.")]

@@ -36,7 +36,7 @@ def count_table(
     """`shards` are those of `corpus`, for the pass in which the model reads them."""
     tree = handle.saved.tree
     groups, sample = (
-        _groups(corpus, by, len(tree)),
+        groups_of(corpus, by, len(tree)),
         None if labels is None else Checked.of(labels, corpus, tree),
     )
     task = partial(_census, handle, groups, sample.documents if sample else np.zeros(0, int))
@@ -48,7 +48,7 @@ def count_table(
     return _table(census, shares, groups, tree)
 
 
-def _groups(corpus: Collection, by: str | None, topics: int) -> pl.Series | None:
+def groups_of(corpus: Collection, by: str | None, topics: int) -> pl.Series | None:
     """The column's distinct values, in order."""
     if by is None:
         return None

@@ -34,7 +34,7 @@ def by_id(labels: Labels, shards: Iterable[Shard]) -> Labels:
     given = labels.rows["id"].drop_nulls().unique().to_list()
     wanted = pl.Series([*given, *map(plain_number, given)], dtype=pl.String).implode()
     found: dict[str, tuple[int, str]] = {}
-    for first, shard in _numbered(shards if given else ()):
+    for first, shard in numbered_shards(shards if given else ()):
         ids = shard.rows["id"]
         found |= {ids[row]: (first + row, shard.texts[row]) for row in ids.is_in(wanted).arg_true()}
     documents, texts, differing = [], [], {}
@@ -67,7 +67,7 @@ def located(labels: Labels, shards: Iterable[Shard]) -> Labels:
     repeats = Counter(zip(keys, lost["topic"], strict=True))
     wanted = {key: count for (key, _), count in reversed(repeats.most_common())}
     copies: dict[int, list[int]] = {key: [] for key in wanted}
-    for first, shard in _numbered(shards if keys else ()):
+    for first, shard in numbered_shards(shards if keys else ()):
         for row in range(len(shard)):
             if (key := text_key(shard.texts[row])) in wanted and len(copies[key]) < wanted[key]:
                 copies[key].append(first + row)
@@ -89,7 +89,7 @@ def with_ids(labels: Labels, shards: Iterable[Shard]) -> Labels:
     return replace(labels, rows=labels.rows.with_columns(ids))
 
 
-def _numbered(shards: Iterable[Shard]) -> Iterator[tuple[int, Shard]]:
+def numbered_shards(shards: Iterable[Shard]) -> Iterator[tuple[int, Shard]]:
     first = 0
     for shard in shards:
         yield first, shard

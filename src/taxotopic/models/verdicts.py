@@ -45,7 +45,7 @@ class Verdicts:
     @lazy
     def labels(self) -> pl.DataFrame:
         """The table of `classify`."""
-        return self.fitted.labels(self.shard, self._judged)
+        return self.fitted.labels(self.shard, self.judged)
 
     @lazy
     def tagged(self) -> "csr_array":
@@ -54,7 +54,7 @@ class Verdicts:
     @lazy
     def chances(self) -> "csr_array":
         """The probability of each topic itself, without those below it."""
-        belongs = np.concatenate([posterior.belongs for _, posterior in self._judged])
+        belongs = np.concatenate([posterior.belongs for _, posterior in self.judged])
         return scale_rows(self.chances_if_any, belongs)
 
     @lazy
@@ -64,13 +64,13 @@ class Verdicts:
 
         blocks = [
             members_of(posterior.topics, posterior.chances, posterior.chances > 0, len(self.fitted.tree)).T
-            for _, posterior in self._judged
+            for _, posterior in self.judged
         ]
         return vstack(blocks, format="csr").tocsr()
 
     @property
     def vectors(self) -> np.ndarray:
-        return np.concatenate([batch.vectors for batch, _ in self._judged])
+        return np.concatenate([batch.vectors for batch, _ in self.judged])
 
     @lazy
     def taught(self) -> dict[int, tuple[np.ndarray, np.ndarray]]:
@@ -84,5 +84,5 @@ class Verdicts:
         }
 
     @lazy
-    def _judged(self) -> list[Judged]:
+    def judged(self) -> list[Judged]:
         return list(self.fitted.posteriors(self.shard))

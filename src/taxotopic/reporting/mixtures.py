@@ -12,7 +12,7 @@ from taxotopic._linalg.sparse import row_shares
 from taxotopic._linalg.topk import best_in_rows
 from taxotopic._runtime.workers import Workers
 from taxotopic.corpus import Collection, Shard
-from taxotopic.labels.locating import _numbered
+from taxotopic.labels.locating import numbered_shards
 from taxotopic.reporting.compiling import compile_findings
 from taxotopic.reporting.findings import Findings
 from taxotopic.reporting.survey import Placed, Survey, count_days, survey_shard
@@ -33,7 +33,7 @@ def lda_findings(
         starts = period_of(days["period"], plan.every)
         periods = all_periods(starts[0], starts[-1], plan.every)
     task = partial(_survey, mixtures, table["words"], periods, plan, len(collection))
-    results = workers.map(task, _numbered(collection))
+    results = workers.map(task, numbered_shards(collection))
     survey, sums = next(results)
     for more, others in workers.progress(results, "Reading for the report", len(collection.shards) - 1):
         survey, sums = survey + more, [mine + theirs for mine, theirs in zip(sums, others, strict=True)]

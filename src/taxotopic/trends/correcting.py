@@ -39,10 +39,14 @@ def corrected(
     places = places_in(whole.periods, slices["period"])
     is_dated = places >= 0
 
-    def estimates(targets: np.ndarray, is_kept: np.ndarray, height: int) -> tuple[Shares, np.ndarray]:
-        return _estimates([census for _, census in parts], np.where(is_kept, targets, height), height, sample)
+    def estimates(
+        targets: np.ndarray, is_kept: np.ndarray, height: int, quiet: bool = True
+    ) -> tuple[Shares, np.ndarray]:
+        return _estimates(
+            [census for _, census in parts], np.where(is_kept, targets, height), height, sample, quiet
+        )
 
-    by_period, checks = estimates(places, is_dated, count)
+    by_period, checks = estimates(places, is_dated, count, quiet=False)
     if not checks.any():
         raise InputError(f"{sample.place}: no checked document has a date. Check some that have.")
     _tell(by_period, checks, whole)
@@ -62,7 +66,7 @@ def corrected(
 
 
 def _estimates(
-    censuses: list[Census], targets: np.ndarray, height: int, sample: Checked
+    censuses: list[Census], targets: np.ndarray, height: int, sample: Checked, quiet: bool
 ) -> tuple[Shares, np.ndarray]:
     """The shares (`height` × topics) and the checked documents of each target. `height` itself is none."""
     filled, compact = np.unique(targets, return_inverse=True)
@@ -72,7 +76,7 @@ def _estimates(
     )
     shares = np.zeros((3, height + 1, census.tagged.shape[1]), np.float32)
     shares[2] = 1
-    for target, found in zip(filled, checked_shares(census, sample), strict=True):
+    for target, found in zip(filled, checked_shares(census, sample, quiet=quiet), strict=True):
         shares[:, target] = found
     checks = np.bincount(filled[census.checked["group"].to_numpy()], minlength=height + 1)
     return Shares(*shares[:, :height]), checks[:height]

@@ -15,7 +15,7 @@ from scipy.sparse import csr_array
 from taxotopic.corpus import Collection, Shard
 from taxotopic.counting.census import Census
 from taxotopic.counting.sample import Checked
-from taxotopic.counting.table import _groups
+from taxotopic.counting.table import groups_of
 from taxotopic.errors import InputError
 from taxotopic.labels.reading import Labels
 from taxotopic.models.verdicts import Verdicts
@@ -57,7 +57,7 @@ class Plan:
 
     def over(self, corpus: Collection, tree: Tree, by: str | None, labels: Labels | None) -> Self:
         """The same for each group of the kept column `by`, and corrected by checked `labels`."""
-        groups = _groups(corpus, by, len(tree))
+        groups = groups_of(corpus, by, len(tree))
         if groups is not None and len(groups) > TRACKING.most_groups:
             raise InputError(
                 f"--by {by} makes {len(groups):,} groups; the limit is {TRACKING.most_groups:,}. "
@@ -105,7 +105,7 @@ class Plan:
                 verdicts, numbers, len(slices), checked[(checked >= 0) & (checked < len(rows))]
             )
         guesses = (
-            places.drop("date").hstack(guesses_of(verdicts._judged, verdicts.fitted)).drop_nulls("period")
+            places.drop("date").hstack(guesses_of(verdicts.judged, verdicts.fitted)).drop_nulls("period")
         )
         tagged = summed(verdicts.tagged, numbers, len(slices))
         return Tally(slices, tagged, census, guesses, self._examples(verdicts, places))

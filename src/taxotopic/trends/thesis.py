@@ -31,7 +31,7 @@ class ThesisRefitter(Refitter):
         fitted, width = self.fitted, self.fitted.features.width
         top_words = best_in_rows(fitted.word_models.topics.matrix(width), TRACKING.top_words).sign().T.tocsr()
         blocks = []
-        for batch, _ in verdicts._judged:
+        for batch, _ in verdicts.judged:
             hits = batch.counts.matrix(width).copy().sign() @ top_words
             blocks.append(best_in_rows(hits.multiply(hits >= TRACKING.least_hits), TRACKING.candidates))
         found = vstack(blocks, format="coo")

@@ -14,7 +14,7 @@ from taxotopic._runtime.workers import Workers
 from taxotopic.corpus import Shard
 from taxotopic.counting.census import Census
 from taxotopic.errors import InputError
-from taxotopic.labels.locating import _numbered
+from taxotopic.labels.locating import numbered_shards
 from taxotopic.models.fitted import Fitted
 from taxotopic.models.saving import Handle
 from taxotopic.models.verdicts import Verdicts
@@ -160,7 +160,7 @@ def track_stream(
     handle: Handle, shards: Iterable[Shard], plan: Plan, window: int, workers: Workers
 ) -> Trends | None:
     with closing(Tracker(handle.fitted, plan)) as tracker:
-        tallied = workers.map_shards(partial(_tally, handle, plan), _numbered(shards))
+        tallied = workers.map_shards(partial(_tally, handle, plan), numbered_shards(shards))
         for _, tallies in workers.progress(tallied, "Tracking", size=lambda done: done[0]):
             for tally in tallies:
                 tracker.add(tally)
