@@ -117,3 +117,13 @@ def test_copies_of_a_text_are_drawn_one_by_one(model):
 def test_bad_input(model, options, message):
     with pytest.raises(tt.InputError, match=message):
         model.count(DOCS, **options)
+
+
+def test_no_topic_gets_a_larger_share_than_its_parent(model):
+    generator = random.Random(1)
+    for size in range(4, 40, 3):
+        answers = [generator.choice([*TOPICS, "none"]) for _ in range(size)]
+        table = model.count(DOCS, checked=DOCS[:size].select("id", topic=pl.Series(answers)))
+        shares = dict(table.select("topic", "share").iter_rows())
+        assert all(shares[topic] <= shares[topic.split(" > ")[0]] for topic in TOPICS)
+        assert (table["share"] <= table["high"]).all()

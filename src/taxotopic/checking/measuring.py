@@ -79,7 +79,7 @@ class Measured:
         rows, topics = np.array(pairs, np.int64).reshape(-1, 2).T
         surely = documents_under(rows, topics, size, tree)
         documents = np.array(self.documents, np.int64)
-        checked = Checked("The sample", documents, np.ones(size, bool), surely, csr_array(surely.shape))
+        checked = Checked("The sample", documents, np.ones(size, bool), surely, csr_array(surely.shape), tree)
         (shares,) = checked_shares(census, checked, quiet=True)
         tagged = census.tagged.toarray()[0]
         is_few = len(tree) <= _MOST_SHARES

@@ -28,6 +28,7 @@ class Checked:
     is_random: np.ndarray
     surely: csr_array
     perhaps: csr_array
+    tree: Tree
 
     @classmethod
     def of(cls, labels: Labels, corpus: Collection, tree: Tree) -> Self:
@@ -50,4 +51,5 @@ class Checked:
             rows["for"].eq_missing(MEASURING).to_numpy()[votes.firsts],
             rolled_up((weights > 0).astype(float), tree),
             csr_array((np.ones(len(places)), (partial[places], topics)), weights.shape),
+            tree,
         )

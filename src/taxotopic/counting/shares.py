@@ -10,6 +10,7 @@ from taxotopic.counting.census import Census
 from taxotopic.counting.intervals import Shares, corrected_shares
 from taxotopic.counting.sample import Checked
 from taxotopic.errors import log
+from taxotopic.tagging.tree import Tree
 
 _BY_CHANCE = 0.01  # An overlap of sample and examples that is less likely than this is no accident.
 
@@ -49,7 +50,14 @@ def checked_shares(census: Census, checked: Checked, *, quiet: bool = False) -> 
                 shares.share, np.minimum(shares.low, alone.low), np.maximum(shares.high, alone.high)
             )
             shares = alone if is_random else spanning
-        yield shares
+        yield _nested(shares, checked.tree)
+
+
+def _nested(shares: Shares, tree: Tree) -> Shares:
+    """Each topic is estimated alone, so from a few checks one may come out smaller than a topic below it."""
+    share, (topics, levels) = shares.share.copy(), np.nonzero(tree.lineages >= 0)
+    np.maximum.at(share, tree.lineages[topics, levels], shares.share[topics])
+    return Shares(share, shares.low, np.maximum(shares.high, share))
 
 
 def _with_model(census: Census, checked: Checked, group: int, rows: np.ndarray) -> Shares:
