@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from taxotopic._linalg.dense import product, unit
 from taxotopic._linalg.sparse import Csr
@@ -46,10 +45,9 @@ class Themes:
             return cls(vocabulary, np.zeros((len(vocabulary), 0), np.float32))
         counts = Csr.of(vocabulary.counts(sample))
         idf = inverse_frequencies(np.bincount(counts.columns), len(sample))
-        with threadpool_limits(1):  # The same bytes on any number of cores.
-            directions, strengths = singular_vectors(
-                tfidf(counts, idf), len(vocabulary), count + 1, seed, workers
-            )
+        directions, strengths = singular_vectors(
+            tfidf(counts, idf), len(vocabulary), count + 1, seed, workers
+        )
         # The first direction is what all documents have in common.
         basis = (directions * strengths**settings.strength_power * idf[:, None])[:, 1:]
         return cls(vocabulary, np.ascontiguousarray(basis, np.float32))
