@@ -81,6 +81,30 @@ def test_topics_join_titles_that_share_no_word():
     assert groups(table, lda=model) == [0, 0, 1]
 
 
+def test_strangers_who_share_a_common_coauthor_stay_apart():
+    """Forty people with a colleague each. Their other co-authors are any of 60 Roes, Poes and Moes."""
+    random, people = np.random.default_rng(0), np.arange(40).repeat(6)
+    common = [
+        f"{initial}. {family}" for initial in "ABCDEFGHIJKLMNOQRSTU" for family in ("Roe", "Poe", "Moe")
+    ]
+    table = {
+        "name": ["P. Doe"] * len(people),
+        "coauthors": [[f"A. Lab{who}", *random.choice(common, 2)] for who in people],
+        "title": [" ".join(f"w{n}" for n in random.choice(3_000, 6)) for _ in people],
+    }
+    found = np.array(groups(table))
+    together, same = found[:, None] == found, people[:, None] == people
+    assert (together & same).sum() > 0.9 * max(together.sum(), same.sum())
+
+
+@pytest.mark.parametrize(("others", "expected"), [("Other", [0, 0]), ("Roe", [0, 1])])
+def test_a_coauthor_with_a_common_family_name_proves_less(others, expected):
+    strangers = [[f"{initial}. {others}"] for initial in "BCDEFGHIJKLMNOQRSTUVW"]
+    coauthors = [["A. Roe", "A. One", "A. Two"], ["A. Roe", "A. Three", "A. Four"], *strangers]
+    titles = [" ".join(f"w{row}n{n}" for n in range(7)) for row in range(len(coauthors))]
+    assert groups({"name": ["P. Doe"] * len(titles), "coauthors": coauthors, "title": titles})[:2] == expected
+
+
 def test_bibtex(tmp_path):
     path = tmp_path / "papers.bib"
     path.write_text(
