@@ -60,6 +60,14 @@ def test_stop_words_count_only_when_alone():
     assert list(zip(hits.queries, hits.rows, strict=True)) == [(0, 0), (1, 1)]
 
 
+@pytest.mark.parametrize("top", [1, 7, 300])
+def test_among_many_equal_scores_the_earliest_are_found(top):
+    weights = np.random.default_rng(0).integers(1, 6, 20_000)
+    postings, query = Csr.typed([0, 20_000], np.arange(20_000), weights), Csr.typed([0, 1], [0], [1])
+    hits = Hits.of(best_keys(postings, query, 20_000, top, first_row=5))
+    assert (hits.rows - 5).tolist() == np.argsort(-weights, kind="stable")[:top].tolist()
+
+
 @pytest.mark.parametrize("density", [0.001, 0.2])
 def test_any_weighted_postings_give_the_best_dot_products(density):
     postings = random_array((50, 4000), density=density, format="csr", dtype=np.float32, rng=0)

@@ -7,7 +7,7 @@ idf = ln((N + 1) / (df + 0.5))
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from itertools import pairwise, repeat
+from itertools import pairwise
 from typing import Any, TypeVar
 
 import numpy as np
@@ -20,6 +20,7 @@ from taxotopic._runtime.kernels import kernel
 from taxotopic._runtime.series import taken
 from taxotopic._runtime.workers import Workers, lazy
 from taxotopic.corpus import Collection, Shard
+from taxotopic.retrieval.lexicon import Lexicon, find_once
 from taxotopic.retrieval.queries import Queries
 from taxotopic.retrieval.selection import Hits, best_keys, merge_keys
 
@@ -40,37 +41,19 @@ class Bm25Settings:
 BM25 = Bm25Settings()
 
 
+@dataclass
 class Segment:
     """A shard with its place in the corpus, and the BM25 weights of the terms asked for so far."""
 
-    def __init__(self, shard: Shard, first_row: int) -> None:
-        self.shard = shard
-        self.first_row = first_row
-        self._last_found: tuple[list[str], np.ndarray] = [], np.zeros(0, np.int32)
-
-    def find(self, terms: list[str]) -> np.ndarray:
-        """As `Shard.find`. A ranking asks about one list twice: to count, and then to score."""
-        found = self._last_found
-        if found[0] is not terms:
-            found = self._last_found = terms, self.shard.find(terms)
-        return found[1]
+    shard: Shard
+    first_row: int
+    find: Callable[[list[str]], np.ndarray]
 
     @lazy
     def impacts(self) -> tuple[np.ndarray, np.ndarray]:
         """A weight for each posting, and whether each term's are filled in. Untouched pages are free."""
         postings = self.shard.postings
         return np.empty(len(postings.documents), np.float32), np.zeros(len(postings.starts) - 1, bool)
-
-
-class _PassingSegment(Segment):
-    """Used for one task, for which reading through the shard's terms is quicker than indexing them."""
-
-    def find(self, terms: list[str]) -> np.ndarray:
-        wanted = dict(zip(terms, range(len(terms)), strict=True))
-        places = np.fromiter(map(wanted.get, self.shard.terms, repeat(-1)), np.int32, len(self.shard.terms))
-        numbers, found = np.full(len(terms), -1, np.int32), np.flatnonzero(places >= 0)
-        numbers[places[found]] = found
-        return numbers
 
 
 class Index:
@@ -82,7 +65,6 @@ class Index:
         self.bounds = np.cumsum([0, *map(len, collection.shards)])
         self.size = int(self.bounds[-1])
         self.is_resident = len(collection.shards) <= RESIDENT_SHARDS
-        self._segments = list(map(Segment, collection.shards, self.bounds[:-1].tolist()))
         self._word_count: int | None = None
 
     def frequencies(self, terms: list[str], workers: Workers) -> np.ndarray:
@@ -114,15 +96,15 @@ class Index:
         k1, b = self.settings.k1, self.settings.b
         saturation = k1 * (1 - b), k1 * b * self.size / self.word_count(workers)
         task = partial(_rank, queries, weights, saturation, top)
-        best = np.zeros((len(queries), 0), np.uint64)
+        best = np.zeros((len(queries), min(top, self.size)), np.uint64)
 
-        def floors() -> Iterator[tuple[int, np.ndarray | None]]:
+        def floors() -> Iterator[tuple[int, np.ndarray]]:
             # What earlier shards have found spares later ones work, and never changes the result.
-            for number in range(len(self._segments)):
-                yield number, best.min(axis=1) if best.shape[1] == top else None
+            for number in range(len(self.collection.shards)):
+                yield number, best[:, -1].copy()
 
         for keys in self._map(task, floors(), workers):
-            best = merge_keys(best, keys, top) if best.size else keys
+            merge_keys(best, keys)
         return Hits.of(best)
 
     def ids(self, rows: np.ndarray, workers: Workers) -> pl.Series:
@@ -156,8 +138,20 @@ class Index:
         ]
         return self._map(partial(_on_shard, task), tasks, workers)
 
+    @lazy
+    def _segments(self) -> list[Segment]:
+        lexicon = Lexicon(self.collection.shards)
+        return [
+            Segment(shard, int(self.bounds[number]), partial(lexicon.find, number))
+            for number, shard in enumerate(self.collection.shards)
+        ]
+
+    def _passing_segment(self, number: int) -> Segment:
+        shard = self.collection.shards[number].released()
+        return Segment(shard, int(self.bounds[number]), partial(find_once, shard))
+
     def _each(self, value: Any) -> list[tuple[int, Any]]:
-        return [(number, value) for number in range(len(self._segments))]
+        return [(number, value) for number in range(len(self.collection.shards))]
 
     def _map(
         self, task: Callable[[Segment, Any], Result], tasks: Iterable[tuple[int, Any]], workers: Workers
@@ -165,10 +159,7 @@ class Index:
         """Run `task` on the segment of each number, with the value beside that number."""
         if self.is_resident and not workers.cluster:
             return (task(self._segments[number], value) for number, value in tasks)
-        fresh = (
-            (_PassingSegment(self.collection.shards[number].released(), int(self.bounds[number])), value)
-            for number, value in tasks
-        )
+        fresh = ((self._passing_segment(number), value) for number, value in tasks)
         return workers.map_shards(partial(_spread, task), fresh)
 
 
@@ -207,7 +198,7 @@ def _rank(
     saturation: tuple[float, float],
     top: int,
     segment: Segment,
-    floors: np.ndarray | None,
+    floors: np.ndarray,
 ) -> np.ndarray:
     postings, numbers = segment.shard.postings, segment.find(queries.terms)
     impacts, is_filled = segment.impacts

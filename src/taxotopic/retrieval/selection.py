@@ -11,11 +11,14 @@ import numpy as np
 from taxotopic._linalg.sparse import Csr
 from taxotopic._linalg.topk import COLUMN_MASK, keep_best, key_of, row_keys, unpack_keys
 from taxotopic._runtime.arrays import Float32s, Int32s, Uint64Grid, Uint64s
-from taxotopic._runtime.kernels import kernel
+from taxotopic._runtime.kernels import inlined, kernel
 from taxotopic._runtime.workers import lazy
 
-# Scores are scanned in blocks of this many, which a few vector instructions can rule out together.
-_BLOCK = 64
+# Scores are the lowest level of a tournament, in which each node holds the highest of this many below it.
+_FAN = 8
+_LEVELS = 4
+_LINE = 64  # Bytes of a cache line, which no vector of scores should straddle.
+_SCORE_BITS = ~COLUMN_MASK
 
 
 @dataclass(frozen=True)
@@ -86,25 +89,42 @@ def best_keys(
     """
     best = np.zeros((queries.height, min(top, size)), np.uint64)
     floors = np.zeros(len(best), np.uint64) if floors is None else floors
-    scores = np.zeros(-(-size // _BLOCK) * _BLOCK, np.float32)
-    candidates = np.empty(2 * best.shape[1] + _BLOCK + 16, np.uint64)
-    peaks = np.empty(len(scores) // _BLOCK, np.uint64)
+    roots = -(-size // _FAN ** (_LEVELS - 1)) | 1  # A stride that is a power of two would crowd the cache.
+    tree = np.zeros(roots * (_FAN**_LEVELS - 1) // (_FAN - 1) + _LINE // 4, np.float32)
+    tree = tree[-tree.ctypes.data % _LINE // 4 :]
     if best.size:
-        scratch = scores, scores.view(np.int32), candidates, peaks
-        _score(*postings, *queries, floors, first_row, *scratch, best)
+        keys, nodes = np.empty((2, len(tree)), np.uint64)
+        scratch = tree, tree.view(np.int32), keys, nodes
+        _score(*postings, *queries, floors, first_row, roots * _FAN ** (_LEVELS - 1), *scratch, best)
     return best
 
 
 def largest(matrix: Any, top: int) -> Hits:
-    """The `top` largest positive entries of each row of a CSR matrix, with their columns as `rows`."""
+    """The `top` largest positive entries of each row of a matrix, with their columns as `rows`."""
     return Hits.of(row_keys(Csr.of(matrix), top))
 
 
-def merge_keys(first: np.ndarray, second: np.ndarray, top: int) -> np.ndarray:
-    """The best `top` of both for each query. If there are that many, the worst comes first."""
-    joined = np.concatenate([first, second], axis=1)
-    surplus = joined.shape[1] - top
-    return joined if surplus < 0 else np.partition(joined, surplus, axis=1)[:, surplus:]
+def merge_keys(best: np.ndarray, more: np.ndarray) -> None:
+    """Keep the best of both in each row of `best`, with its worst last. In both, keys precede zeros."""
+    _merge(best, more, np.empty(best.shape[1] + more.shape[1], np.uint64))
+
+
+@kernel
+def _merge(best: Uint64Grid, more: Uint64Grid, keys: Uint64s) -> None:
+    top = best.shape[1]
+    for query in range(len(best)):
+        if more[query, 0]:
+            count = np.uint64(0)
+            for row in (best[query], more[query]):
+                for key in row:
+                    if not key:
+                        break
+                    keys[count] = key
+                    count += np.uint64(1)
+            if count >= top:
+                keep_best(keys, count, top)
+            for place in range(min(np.int64(count), top)):
+                best[query, place] = keys[place]
 
 
 @kernel
@@ -124,59 +144,92 @@ def _score(
     query_weights: Float32s,
     floors: Uint64s,
     first_row: int,
+    size: int,
     scores: Float32s,
     bits: Int32s,
-    candidates: Uint64s,
-    peaks: Uint64s,
+    keys: Uint64s,
+    nodes: Uint64s,
     best: Uint64Grid,
 ) -> None:
-    """Fill `best`. `scores` starts and ends as zeros; `bits` is the same memory, read as integers."""
+    """Fill `best`. The first `size` of `scores` start and end as zeros; `bits` are the same, as integers."""
     top = best.shape[1]
-    full = np.uint64(len(candidates) - _BLOCK)
-    width = len(scores) // len(peaks)  # This is _BLOCK, but a loop of constant length is not vectorised.
     for query in range(len(best)):
+        # Reading each term's first posting now lets the waits for memory overlap. The sum is unused.
         touched = 0
+        for entry in range(query_starts[query], query_starts[query + 1]):
+            term = query_terms[entry]
+            if term >= 0 and starts[term] < starts[term + 1]:
+                touched += starts[term + 1] - starts[term]
+                nodes[0] += np.uint64(documents[starts[term]]) + np.uint64(values[starts[term]] > 0)
         for entry in range(query_starts[query], query_starts[query + 1]):
             term, weight = query_terms[entry], query_weights[entry]
             if term >= 0:
-                touched += starts[term + 1] - starts[term]
                 for place in range(np.uint64(starts[term]), np.uint64(starts[term + 1])):
                     scores[np.uint32(documents[place])] += weight * values[place]
 
         floor, count = max(floors[query], COLUMN_MASK), np.uint64(0)
-        if touched < len(scores) // 16 + min(len(scores) // 2, 32 * top):  # Cheaper than a full scan.
+        if touched < size // 32 + min(size // 2, 4 * top):  # Cheaper than a tournament.
             for entry in range(query_starts[query], query_starts[query + 1]):
                 term = query_terms[entry]
                 if term >= 0:
                     for place in range(np.uint64(starts[term]), np.uint64(starts[term + 1])):
                         document = np.uint32(documents[place])
-                        key = candidates[count] = key_of(bits[document], first_row + document)
+                        key = keys[count] = key_of(bits[document], first_row + document)
                         bits[document] = 0
                         count += np.uint64(key > floor)
-                        if count >= full:
-                            floor, count = keep_best(candidates, count, top), np.uint64(top)
         else:
-            # The best documents lie in the blocks with the highest peaks, and are no lower than those.
-            blocks = np.uint64(0)
-            for start in range(0, len(scores), _BLOCK):
-                peak = np.int32(0)
-                for offset in range(width):
-                    peak = max(peak, bits[np.uint64(start + offset)])
-                key = peaks[blocks] = key_of(peak, first_row + start)
-                blocks += np.uint64(key > floor)
-            if blocks > top:
-                lowest, blocks = keep_best(peaks, blocks, top), np.uint64(top)
-                floor = max(floor, (lowest & ~COLUMN_MASK) - np.uint64(1))
-            for block in range(blocks):
-                start = int(np.int64(~peaks[block] & COLUMN_MASK)) - first_row
-                for row in range(start, start + _BLOCK):
-                    key = candidates[count] = key_of(bits[np.uint64(row)], first_row + row)
-                    count += np.uint64(key > floor)
-                if count >= full:
-                    floor, count = keep_best(candidates, count, top), np.uint64(top)
-            for row in range(len(bits)):
+            count = _contend(bits, size, floor, first_row, top, keys, nodes)
+            for row in range(np.uint64(size)):
                 bits[row] = 0
         if count > top:
-            keep_best(candidates, count, top)
+            keep_best(keys, count, top)
         for place in range(min(np.int64(count), top)):
-            best[query, place] = candidates[place]
+            best[query, place] = keys[place]
+
+
+@inlined
+def _contend(
+    bits: np.ndarray,
+    size: int,
+    floor: np.uint64,
+    first_row: int,
+    top: int,
+    keys: np.ndarray,
+    nodes: np.ndarray,
+) -> np.uint64:
+    """Put the best `top` documents above `floor` in `keys`, with a few others, and return their number.
+
+    In a level of `width` nodes, node n is over n, n + width, n + 2 × width … of the level below. So a level
+    is the element-wise maximum of a few stretches, which vector instructions find.
+    """
+    start, width = np.uint64(0), np.uint64(size)
+    for _ in range(_LEVELS - 1):
+        above, width = start + width, width // np.uint64(_FAN)
+        for node in range(width):
+            peak = bits[start + node]
+            for child in range(1, _FAN):
+                peak = max(peak, bits[start + np.uint64(child) * width + node])
+            bits[above + node] = peak
+        start = above
+    # Going down, `top` nodes with some score prove that as many documents have it, and rule out the lower.
+    least, count = max(floor & _SCORE_BITS, COLUMN_MASK + np.uint64(1)), np.uint64(0)
+    for node in range(width):
+        key = keys[count] = key_of(bits[start + node], node)
+        count += np.uint64(key >= least)
+    for level in range(_LEVELS - 2, -1, -1):
+        if count > top + top // 2:
+            least = keep_best(keys, count, top) & _SCORE_BITS
+        kept = np.uint64(0)
+        for place in range(count):
+            nodes[kept] = ~keys[place] & COLUMN_MASK
+            kept += np.uint64(keys[place] >= least)
+        start, count, offset = start - width * np.uint64(_FAN), np.uint64(0), 0
+        if level == 0:
+            least, offset = max(least, floor + np.uint64(1)), first_row
+        for place in range(kept):
+            for child in range(_FAN):
+                node = nodes[place] + np.uint64(child) * width
+                key = keys[count] = key_of(bits[start + node], np.uint64(offset) + node)
+                count += np.uint64(key >= least)
+        width *= np.uint64(_FAN)
+    return count
