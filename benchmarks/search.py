@@ -1,4 +1,4 @@
-"""Search: speed beside bm25s, the cost and gain of feedback, and Tables 4.2 and 4.3 of the thesis.
+"""Search: speed beside bm25s, the gains of feedback and reranking, and Tables 4.2 and 4.3 of the thesis.
 
     python benchmarks/search.py DATA_FOLDER [speed] [quality] [thesis]
 
@@ -124,12 +124,14 @@ def quality_row(folder):
         cpu_seconds(corpus.search, queries=queries, top=1000, feedback=kind, threads=1)
         for kind in FEEDBACKS[1:]
     )
-    means = [f"{values.mean():.3f}" for values in (none, rm3, topic)]
+    reranked = average_precisions(*collection, rerank=True)
+    means = [f"{values.mean():.3f}" for values in (none, rm3, topic, reranked)]
     return folder.name, *means, f"{ttest_rel(topic, rm3).pvalue:.1g}", f"{topic_time / rm3_time:.1f}×"
 
 
 def quality(data):
-    header = ["Collection", "BM25", "RM3", "Topic", "p, topic against RM3", "Cost of topic over RM3"]
+    header = ["Collection", "BM25", "RM3", "Topic", "Topic, reranked"]
+    header += ["p, topic against RM3", "Cost of topic over RM3"]
     names = ("cranfield", "cacm", "npl", "nfcorpus", "20ng")
     table("MAP of the top 1,000", header, (quality_row(data / name) for name in names))
 

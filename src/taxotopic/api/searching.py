@@ -2,9 +2,10 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
-from typing import Any, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
 import polars as pl
 
@@ -12,10 +13,15 @@ from taxotopic._runtime.storage import PathLike
 from taxotopic._runtime.workers import Workers
 from taxotopic.api.corpora import Documents, ReadingOptions, collect
 from taxotopic.api.delivery import check_destination, deliver
-from taxotopic.errors import InputError
+from taxotopic.errors import InputError, log
 from taxotopic.io import check_replaceable, read_queries
 from taxotopic.retrieval.feedback import Request, Searcher, answer
 from taxotopic.retrieval.trec import write_run
+
+if TYPE_CHECKING:
+    from taxotopic.retrieval.reranking import Reranker
+
+_NO_ENCODER = "--rerank needs an encoder{}. Name one with --encoder, or leave out --rerank."
 
 
 def search(
@@ -26,6 +32,9 @@ def search(
     top: int = 10,
     feedback: str = "topic",
     method: str = "default",
+    rerank: bool = False,
+    encoder: PathLike | None = None,
+    cache: PathLike | None = None,
     show: str = "hits",
     snippets: bool = False,
     output: PathLike | None = None,
@@ -42,9 +51,18 @@ def search(
     a table or a dict. `feedback` is "topic", "rm3" or "none". With `show="words"` the result is the
     expanded queries (`query word weight added`), and with "lucene" their boosted form (`query lucene`).
 
+    With `rerank`, an `encoder` reads the best hits and reorders them. `cache` keeps its vectors.
+
     With `output`, a table or a .trec run, rows stream into that file and the result has none.
     """
     request = Request(feedback, method, seed, top, show, snippets)
+    if encoder is None and rerank:
+        encoder = os.environ.get("TAXOTOPIC_ENCODER") or None
+    is_off = isinstance(encoder, str) and encoder.strip().lower() == "none"
+    if rerank and is_off:
+        raise InputError(_NO_ENCODER.format(', but --encoder or TAXOTOPIC_ENCODER is "none"'))
+    if not (rerank or is_off or encoder is None):
+        log.warning("--encoder has no effect without --rerank.")
     run = Path(output) if output is not None and Path(output).suffix.lower() == ".trec" else None
     if run is None:
         check_destination(output)
@@ -58,12 +76,33 @@ def search(
         collection = collect(docs, language, reading, workers, near=Path.cwd() if cluster else None)
         kept = getattr(docs, "_searcher", None)  # A Corpus keeps one between searches.
         searcher = kept if isinstance(kept, Searcher) else Searcher(collection)
+        if rerank:
+            request = replace(request, reranker=_reranker(searcher, encoder, cache, quiet))
         batches = answer(searcher, asked, request, workers)
         if run is None:
             return deliver(batches, output)
         first = next(batches)
-        write_run(chain([first], batches), run, f"taxotopic-{feedback}" + "-thesis" * (method == "thesis"))
+        tag = f"taxotopic-{feedback}" + "-thesis" * (method == "thesis") + "-rerank" * bool(rerank)
+        write_run(chain([first], batches), run, tag)
         return first.clear()
+
+
+def _reranker(searcher: Searcher, name: PathLike | None, cache: PathLike | None, quiet: bool) -> "Reranker":
+    from taxotopic.retrieval.reranking import Reranker
+    from taxotopic.text.encoder import VectorCache, choose_cache, choose_encoder
+    from taxotopic.text.encoder.defaults import default_source
+
+    collection, on_disk = searcher.index.collection, choose_cache(cache)
+    language = collection.analyser.language
+    if name is None:  # By its name, so that its being out of reach is an error.
+        name = default_source(language).name
+    if (found := searcher.rerankers.get(str(name))) is None:
+        texts = collection.shards[0].released().texts
+        sample = [texts[row] for row in range(0, len(texts), len(texts) // 200 + 1)]
+        if (encoder := choose_encoder(name, language, sample, quiet=quiet)) is None:
+            raise InputError(_NO_ENCODER.format(" that can read the documents"))
+        found = searcher.rerankers[str(name)] = Reranker(searcher.index, encoder, VectorCache.in_memory())
+    return replace(found, cache=on_disk or found.cache)
 
 
 def _asked(query: Any, queries: Any, encoding: str | None, numbered: bool) -> pl.DataFrame:

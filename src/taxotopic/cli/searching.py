@@ -26,6 +26,10 @@ def search(
         str, Option(metavar="topic|rm3|none", help="How the first hits add words. `none` is plain BM25.")
     ] = "topic",
     method: options.Method = "default",
+    rerank: Annotated[
+        bool, Option("--rerank", help="Let an encoder read the best hits and reorder them. Slower.")
+    ] = False,
+    encoder: options.EncoderName = None,
     show: Annotated[
         str,
         Option(
@@ -43,6 +47,7 @@ def search(
     text: options.TextColumns = None,
     encoding: options.Encoding = None,
     language: options.Language = None,
+    cache: options.Cache = None,
     seed: options.Seed = 0,
     threads: options.Threads = None,
     cluster: options.Cluster = None,

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
@@ -14,13 +15,18 @@ from taxotopic.errors import InputError, check_choice, check_count, log
 from taxotopic.retrieval.feedback.searcher import Plan, Searcher
 from taxotopic.retrieval.feedback.settings import THESIS
 from taxotopic.retrieval.queries import Queries
+from taxotopic.retrieval.selection import Hits
 from taxotopic.retrieval.snippets import snippets_of
+
+if TYPE_CHECKING:
+    from taxotopic.retrieval.reranking import Reranker
 
 # Queries run in blocks. One that stays in memory is sized for the processor's cache; one over a
 # streamed corpus is as large as memory allows, since each block reads the corpus again.
 _MOST_HITS = 1 << 21
 _BLOCK_IN_MEMORY = {"none": 2048, "rm3": 256, "topic": 128}
 _BLOCK_STREAMED = 2048
+_BLOCK_RERANKED = 256  # Each of their best hits has a vector.
 _MOST_NAMED = 5
 # Marking every added word would mark most of a snippet.
 _MOST_MARKED = 8
@@ -31,6 +37,7 @@ class Request(Plan):
     top: int = 10
     show: str = "hits"
     snippets: bool = False
+    reranker: "Reranker | None" = None
 
     def __post_init__(self) -> None:
         check_choice("--feedback", self.feedback, ("topic", "rm3", "none"))
@@ -46,10 +53,11 @@ def answer(
     """The result, a block of queries at a time. `asked` has each query's `id` and `text`."""
     size = _block_size(searcher, len(asked), request, workers)
     blocks = [asked[start : start + size] for start in range(0, max(len(asked), 1), size)]
+    searcher.index.word_count(workers)  # It prepares the shards, which each thread would else do anew.
     if request.uses_themes and request.show == "hits" and len(blocks) > 1:
         searcher.themes(request.seed, workers)
-    # Threads take a block each, or else a shard each within every block.
-    run = workers.map if searcher.index.is_resident and not workers.cluster else map
+    # Threads take a block each, or else share the shards and the texts to encode within every block.
+    run = workers.map if searcher.index.is_resident and not (workers.cluster or request.reranker) else map
     wordless, unknown = [], []
     results = run(partial(_answer_block, searcher, request, workers), blocks)
     for table, without_words, without_matches in workers.progress(results, "Searching", len(blocks)):
@@ -75,7 +83,7 @@ def _block_size(searcher: Searcher, count: int, request: Request, workers: Worke
     most = (
         _BLOCK_IN_MEMORY[request.feedback] if index.is_resident and not workers.cluster else _BLOCK_STREAMED
     )
-    return max(min(most, _MOST_HITS // depth), 1)
+    return max(min(_BLOCK_RERANKED if request.reranker else most, _MOST_HITS // depth), 1)
 
 
 def _answer_block(
@@ -83,20 +91,28 @@ def _answer_block(
 ) -> tuple[pl.DataFrame, list[str], list[str]]:
     """The table, then the ids of the queries with no word, and of those with no known word."""
     index, top = searcher.index, min(int(request.top), searcher.index.size)
+    reranker = request.reranker
     queries = final = Queries.parse(asked["text"], index.collection.analyser)
     frequencies = index.frequencies(queries.terms, workers)
     if request.feedback != "none":
         first = searcher.first_hits(queries, request, workers, frequencies)
+        if reranker:
+            first = reranker.weigh(first, asked["text"].to_list(), workers)
         final = searcher.expand(queries, first, request, workers)
     if request.show != "hits":
         table = _words(searcher, queries, final, workers)
         table = _boosted(table, len(asked)) if request.show == "lucene" else table
         table = table.replace_column(0, taken(asked["id"], table["query"].to_numpy()).alias("query"))
     else:
+        depth = max(top, reranker.depth) if reranker else top
         if request.feedback == "none":
-            hits = index.rank(queries, top, workers, frequencies)
+            hits = index.rank(queries, depth, workers, frequencies)
         else:
-            hits = searcher.rank(final, first, top, request, workers)
+            hits = searcher.rank(final, first, depth, request, workers)
+        if reranker:
+            # With themes, scores are shares of the best already, with gains that must keep their size.
+            hits = hits if request.uses_themes else Hits(hits.starts, hits.rows, hits.shares)
+            hits = reranker.reorder(hits, asked["text"].to_list(), top, workers)
         table = pl.DataFrame(
             [
                 taken(asked["id"], hits.queries).alias("query"),

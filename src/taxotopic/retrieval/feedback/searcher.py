@@ -1,6 +1,7 @@
 """Search, learn from the first hits, and search again."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -16,6 +17,9 @@ from taxotopic.retrieval.feedback.settings import RM3, THESIS, TOPIC, TopicSetti
 from taxotopic.retrieval.feedback.themes import Directions, Themes, centres, likeness
 from taxotopic.retrieval.queries import Queries
 from taxotopic.retrieval.selection import Hits, largest
+
+if TYPE_CHECKING:
+    from taxotopic.retrieval.reranking import Reranker
 
 
 @dataclass(frozen=True)
@@ -40,6 +44,7 @@ class Searcher:
     def __init__(self, collection: Collection, settings: TopicSettings = TOPIC) -> None:
         self.index = Index(collection)
         self.settings = settings
+        self.rerankers: dict[str, Reranker] = {}  # By their encoders' names.
         self._themes: dict[int, tuple[Themes, Directions]] = {}
 
     def themes(self, seed: int, workers: Workers) -> tuple[Themes, Directions]:
