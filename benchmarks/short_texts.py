@@ -1,4 +1,4 @@
-"""`enrich`, `match` and `authors`, each with and without topics.
+"""`enrich` and `match`, each with and without topics.
 
     python benchmarks/short_texts.py DATA_FOLDER [LDA]
 
@@ -6,9 +6,12 @@ The general model has 200 topics of wikispeedia, with default settings. Fitting 
 time: give the folder of one as LDA to skip that. Times are CPU time on one thread.
 """
 
+import os
 import sys
 import time
+from functools import partial
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import polars as pl
@@ -17,6 +20,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 
 import taxotopic as tt
+from taxotopic.shorttext import meanings
 
 TOPICS, TOP = 200, 20
 
@@ -48,8 +52,30 @@ def reviews_and_titles(path):
     return pages.select("id", "kind", text="review"), ads.select("id", "kind", text="product"), rest
 
 
-def matched(pages, ads, model):
-    return dict(tt.match(pages, ads, lda=model, top=TOP).group_by("id").agg("match").iter_rows())
+def posts_and_subjects(path):
+    """Pages are 400 posts. Ads are other posts' first lines, relevant within a class."""
+    rows = shuffled(path).with_columns(kind=pl.col("labels").list.first()).drop_nulls("kind")
+    rest = rows[400:8400]
+    ads = rest.select("id", "kind", text=pl.col("text").str.split("\n").list.first().str.slice(0, 120))
+    ads = ads.unique("text", keep="first", maintain_order=True)
+    return rows.head(400).select("id", "kind", "text"), ads.head(2000), rest
+
+
+def match_map(pages, ads, model, encoder):
+    found = tt.match(pages, ads, lda=model, encoder=encoder, top=TOP)
+    return mean_average_precision(pages, ads, dict(found.group_by("id").agg("match").iter_rows()))
+
+
+def compare_matches(label, pages, ads, model):
+    """The student is for more ads than these, so its budget is taken away."""
+    for kind, encoder, budget in (
+        ("`--encoder none`", "none", 0),
+        ("the encoder", None, meanings.MOST_TOKENS),
+        ("its student", None, 0),
+    ):
+        with patch.object(meanings, "MOST_TOKENS", budget):
+            scores = [match_map(pages, ads, lda, encoder) for lda in (None, model)]
+        compare(f"match: {label}, {kind}", f"MAP@{TOP}", *scores)
 
 
 def matched_by_tf_idf(pages, ads):
@@ -72,26 +98,13 @@ def mean_average_precision(pages, ads, ranked):
     return np.mean(scores)
 
 
-def pairwise_f1(records, model):
-    """Averaged over the names."""
-
-    def pairs(block, *keys):
-        sizes = block.group_by(keys).len()["len"].cast(pl.Int64)
-        return (sizes * (sizes - 1)).sum()
-
-    scores = []
-    for block in records.with_columns(tt.authors(records, lda=model)["author"]).partition_by("name"):
-        total = pairs(block, "author") + pairs(block, "author_id")
-        scores.append(2 * pairs(block, "author", "author_id") / total if total else 1)
-    return np.mean(scores)
-
-
 def report(label, job, repeats=1):
-    job()
+    result = job()
     start = time.process_time()
     for _ in range(repeats):
         job()
     print(f"| {label} | {(time.process_time() - start) / repeats * 1000:,.1f} |", flush=True)
+    return result
 
 
 def compare(job, measure, without, with_topics):
@@ -109,41 +122,29 @@ def main(data, saved=None):
     ):
         scores = accuracy(rows, is_training, general, scale=0), accuracy(rows, is_training, general)
         compare(f"enrich: {label}", "accuracy", *scores)
-    pages, ads, rest = reviews_and_titles(data / "amazon9k" / "docs.parquet")
-    plain = mean_average_precision(pages, ads, matched(pages, ads, None))
-    for label, model in (
-        ("other reviews", tt.lda(rest.select("text"), topics=TOPICS)),
-        ("wikispeedia", general),
-    ):
-        compare(
-            f"match: amazon9k, topics of {label}",
-            f"MAP@{TOP}",
-            plain,
-            mean_average_precision(pages, ads, matched(pages, ads, model)),
-        )
+    for name, read in (("20ng", posts_and_subjects), ("amazon9k", reviews_and_titles)):
+        pages, ads, rest = read(data / name / "docs.parquet")
+        compare_matches(name, pages, ads, tt.lda(rest.select("text"), topics=TOPICS))
+    compare_matches("amazon9k with the general model", pages, ads, general)
     baseline = mean_average_precision(pages, ads, matched_by_tf_idf(pages, ads))
     print(f"| scikit-learn's tf-idf of pages and ads: amazon9k | MAP@{TOP} | {baseline:.3f} | |")
-    records = shuffled(data / "authors_aminer" / "records.parquet")
-    for label, rows in (
-        ("all fields", records),
-        ("names and titles only", records.select("name", "title", "author_id")),
-        ("all records under one name", records.with_columns(name=pl.lit("Pat Doe"))),
-    ):
-        compare(
-            f"authors: aminer, {label}", "pairwise F1", pairwise_f1(rows, None), pairwise_f1(rows, general)
-        )
 
+    os.environ.pop("TAXOTOPIC_CACHE", None)
     print("\n| Job | Milliseconds |\n|---|---|")
     headlines = pl.read_parquet(data / "reddit_worldnews" / "docs.parquet")["text"].to_list()
     many, page = (headlines * 2)[:100_000], news["text"][0]
-    index, corpus = tt.Ads(many, lda=general), tt.Corpus.read(many)
-    crowd = pl.concat([records] * 2).head(10_000).drop("id").with_columns(name=pl.lit("Pat Doe"))
+    pages, corpus = news.select("text").head(1000), tt.Corpus.read(many)
     report("Enrich 100,000 headlines", lambda: tt.enrich(general, many, threads=1))
-    report("Index them as ads", lambda: tt.Ads(many, lda=general, threads=1))
-    report("Match one page with them", lambda: index.match([page]), 200)
-    report("Search them for that page's text", lambda: corpus.search(page), 200)
-    report("Match 1,000 pages", lambda: index.match(news.select("text").head(1000), threads=1))
-    report("Group 10,000 records of one name", lambda: tt.authors(crowd, lda=general, threads=1))
+    report("Search them for one page's text", lambda: corpus.search(page), 200)
+    for kind, ads, encoder in (
+        ("100,000 ads, `--encoder none`", many, "none"),
+        ("100,000 ads", many, None),
+        ("1,000 ads", many[:1000], None),
+    ):
+        make = partial(tt.Ads, ads, lda=general, encoder=encoder, threads=1)
+        index = report(f"{kind}: index them", make)
+        report(f"{kind}: match one page", partial(index.match, [page]), 100)
+        report(f"{kind}: match 1,000 pages", partial(index.match, pages, threads=1))
 
 
 if __name__ == "__main__":

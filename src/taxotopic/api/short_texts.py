@@ -1,4 +1,4 @@
-"""`enrich`, `match` and `authors`: what an LDA model does for short texts.
+"""`enrich`, `match` and `authors`: what topics and meaning do for short texts.
 
 Each returns its table. With `output`, a file or "-" for standard output, the rows are written
 there as they are made, and the table that is returned has only the columns.
@@ -23,6 +23,7 @@ from taxotopic.shorttext.people import find_people
 from taxotopic.shorttext.records import read_records
 from taxotopic.text import Analyser
 from taxotopic.text.detection import main_language
+from taxotopic.text.encoder import choose_cache, choose_encoder
 from taxotopic.topicmodels.lda.model import TopicModel
 
 GREATEST_SCALE = 1000
@@ -62,22 +63,27 @@ def enrich(
 
 
 class Ads:
-    """Ads, indexed once by their words and their topics under `lda`, to be matched with any pages."""
+    """Ads, indexed once by their words, their topics under `lda` and their meaning, to match any pages."""
 
     def __init__(
         self,
         ads: Documents,
         *,
         lda: LDA | PathLike | None = None,
+        encoder: PathLike | None = None,
+        cache: PathLike | None = None,
         language: str | None = None,
         threads: int | None = None,
         quiet: bool = False,
         **reading: Unpack[ReadingOptions],
     ) -> None:
         model = None if lda is None else text_model(lda)
+        vectors = choose_cache(cache)
         with Workers(threads, quiet=quiet) as workers:
-            collection = collect(ads, _language(model, language), reading, workers)
-            self._vectors = AdVectors(merge(collection), model, workers)
+            shard = merge(collect(ads, _language(model, language), reading, workers))
+            sample = [shard.texts[row] for row in range(0, len(shard), len(shard) // 200 + 1)]
+            chosen = choose_encoder(encoder, shard.analyser.language, sample, quiet=quiet)
+            self._vectors = AdVectors(shard, model, chosen, vectors, workers)
 
     def __len__(self) -> int:
         return len(self._vectors.ids)
@@ -109,6 +115,8 @@ def match(
     ads: Documents,
     *,
     lda: LDA | PathLike | None = None,
+    encoder: PathLike | None = None,
+    cache: PathLike | None = None,
     top: int = 10,
     output: PathLike | None = None,
     ad_id: str | None = None,
@@ -122,7 +130,9 @@ def match(
     check_count("top", top)
     check_destination(output)
     columns = ReadingOptions(id=ad_id, text=ad_text, encoding=reading.get("encoding"))
-    index = Ads(ads, lda=lda, language=language, threads=threads, quiet=quiet, **columns)
+    index = Ads(
+        ads, lda=lda, encoder=encoder, cache=cache, language=language, threads=threads, quiet=quiet, **columns
+    )
     return index.match(pages, top=top, output=output, threads=threads, quiet=quiet, **reading)
 
 

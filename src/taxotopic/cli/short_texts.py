@@ -34,6 +34,7 @@ def match(
         str, Argument(metavar="ADS", help="The ads, products or other short texts to choose from.")
     ],
     lda: _LdaOption = None,
+    encoder: options.EncoderName = None,
     top: Annotated[int, Option(help="The most ads for a page.")] = 10,
     output: options.OutputTable = None,
     id: options.IdColumn = None,
@@ -42,10 +43,11 @@ def match(
     ad_text: Annotated[list[str] | None, Option(help="As --text, for the ads.")] = None,
     encoding: options.Encoding = None,
     language: options.Language = None,
+    cache: options.Cache = None,
     threads: options.Threads = None,
     quiet: options.Quiet = False,
 ) -> None:
-    """Rank ads for each page by the words and topics that they share."""
+    """Rank ads for each page by the meaning, words and topics that they share."""
     taxotopic.match(**{**locals(), "output": output or "-"})
 
 

@@ -4,7 +4,7 @@ Hits are selected as the keys of `_linalg/topk.py`, with a document's row in the
 """
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
@@ -99,9 +99,9 @@ def best_keys(
     return best
 
 
-def largest(matrix: Any, top: int) -> Hits:
+def largest(matrix: Csr, top: int) -> Hits:
     """The `top` largest positive entries of each row of a matrix, with their columns as `rows`."""
-    return Hits.of(row_keys(Csr.of(matrix), top))
+    return Hits.of(row_keys(matrix, top))
 
 
 def merge_keys(best: np.ndarray, more: np.ndarray) -> None:

@@ -1,11 +1,11 @@
-"""Ranking ads for pages by their words and their topics together.
+"""Ranking ads for pages by their words, their topics and their meaning together.
 
-A text is two vectors of length one: weights of its words, and weights of its main topics. A score is
-the mean of the two cosines, so one inverted index over words and topics serves both.
+A text is two sparse vectors of length one: weights of its words, and weights of its main topics. One inverted
+index over both gives the mean of the two cosines. Without a topic model, a word's rarity is less sure and
+counts for less. With an encoder, the ads that the index finds join those of nearest meaning, and the cosine
+of meanings makes up most of their scores.
 
-A word that is rare in ads may be common in pages, such as "said" or "great". A model's corpus reveals
-that. The other pages would too, but a page's result must not depend on its batch. So without a model,
-rarity counts for less, and a page takes on the words of its best ads.
+Pages and ads are worded differently, so a page also takes on what its best ads are about.
 """
 
 from collections.abc import Iterator
@@ -15,16 +15,19 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array, hstack, vstack
 
+from taxotopic._linalg.dense import pair_products, product
 from taxotopic._linalg.sparse import Csr, rows_of, unit_rows
-from taxotopic._linalg.tfidf import inverse_frequencies, tfidf
-from taxotopic._linalg.topk import insert_best
-from taxotopic._runtime.kernels import kernel
+from taxotopic._linalg.tfidf import tfidf
 from taxotopic._runtime.series import taken
 from taxotopic._runtime.workers import Workers
 from taxotopic.corpus import Shard, Vocabulary
 from taxotopic.retrieval.queries import Queries
 from taxotopic.retrieval.selection import Hits, best_keys, largest
-from taxotopic.text import Analyser
+from taxotopic.shorttext.meanings import learn_meanings
+from taxotopic.shorttext.nearest import Clusters
+from taxotopic.shorttext.overlap import overlap
+from taxotopic.shorttext.rarity import rarities
+from taxotopic.text.encoder import Encoder, VectorCache
 from taxotopic.topicmodels.lda.model import TopicModel
 
 
@@ -32,8 +35,6 @@ from taxotopic.topicmodels.lda.model import TopicModel
 class MatchSettings:
     unsure_powers: tuple[float, float] = (0.0, 0.5)
     """Without a model, the power of idf in the weights of an ad's words and of a page's."""
-    common_share: float = 0.3
-    """Without a model, a word of the language's long stop list counts as being in this share of ads."""
     topic_share: float = 0.5
     """How much of a score comes from topics, when there is a model."""
     topic_power: float = 0.75
@@ -43,7 +44,7 @@ class MatchSettings:
     ad_topics: int = 6
     page_topics: int = 16
     feedback_ads: int = 30
-    """A page takes on the topics, or without a model the words, of this many of its best ads."""
+    """A page takes on the topics and the meaning, or else the words, of this many of its best ads."""
     feedback_topics: float = 1.5
     """The weight of those topics beside the page's own."""
     feedback_words: int = 30
@@ -51,9 +52,16 @@ class MatchSettings:
     feedback_share: float = 0.5
     """Their weight beside the page's own."""
     feedback_power: float = 3.0
-    """An ad's words count by its score to this power."""
-    reasons: int = 3
-    """The most shared words, and shared topics, that are shown."""
+    """An ad's words and meaning count by its score to this power."""
+    meaning_share: float = 0.7
+    """How much of a score comes from meaning, when there is an encoder."""
+    pool: int = 100
+    """This many ads by words and topics, and as many by meaning, are scored by all three."""
+    feedback_rounds: int = 2
+    feedback_meaning: float = 2.0
+    """The weight of the best ads' meaning beside the page's own, if they match well."""
+    feedback_doubt: float = 0.2
+    """They weigh half of that if their powered scores add up to this, so poor matches lend little."""
     block_pages: int = 512
     """Pages in one task."""
 
@@ -62,22 +70,24 @@ MATCHING = MatchSettings()
 
 
 class AdVectors:
-    """Ads, indexed by their words and by their topics under `model`."""
+    """Ads, indexed by their words, their topics under `model` and their meaning to `encoder`."""
 
-    def __init__(self, ads: Shard, model: TopicModel | None, workers: Workers) -> None:
+    def __init__(
+        self,
+        ads: Shard,
+        model: TopicModel | None,
+        encoder: Encoder | None,
+        cache: VectorCache | None,
+        workers: Workers,
+    ) -> None:
         self.ids, self.analyser, self._model = ads.rows["id"], ads.analyser, model
         self._vocabulary = Vocabulary.of(ads, least_documents=1, most_terms=len(ads.terms))
         counts = self._vocabulary.counts(ads)
-        idf = inverse_frequencies(np.bincount(counts.indices, minlength=counts.shape[1]), len(ads))
+        idf = rarities(self._vocabulary, np.bincount(counts.indices, minlength=counts.shape[1]), ads, model)
         self._names = list(self._vocabulary.words)
-        if model is None:
-            page_shares = MATCHING.common_share * _is_common(self._vocabulary, self.analyser)
-        else:
-            columns = model.require_lexicon().vocabulary.find(self._vocabulary.terms)
-            page_shares = np.where(columns >= 0, 0.99 * model.word_shares[columns], 0)
+        if model is not None:
             self._rarity = np.log1p(1 / model.topics.alpha).astype(np.float32)
             self._names += [f"{topic} ({' '.join(words)})" for topic, words in enumerate(model.top_words(3))]
-        idf = np.minimum(idf, -np.log(np.maximum(page_shares, 1e-30)))  # Rare only if rare in pages too.
         powers = MATCHING.unsure_powers if model is None else (1, 1)
         ad_idf, self._idf = ((idf**power).astype(np.float32) for power in powers)
         counts.data = tfidf(Csr.of(counts), ad_idf).values
@@ -87,6 +97,10 @@ class AdVectors:
             self._feedback_vectors = vstack(blocks, format="csr")
             vectors = hstack([vectors, self._feedback_vectors], format="csr")
         self._vectors, self._postings = Csr.of(vectors), Csr.of(vectors.T.tocsr())
+        self._reader = None
+        if encoder is not None:
+            self._reader, meanings = learn_meanings(ads, self._vocabulary, encoder, cache, workers)
+            self._clusters = Clusters(meanings, workers)
 
     def match(self, pages: Shard, top: int, workers: Workers) -> Iterator[pl.DataFrame]:
         """The best ads for each page, a block of pages at a time."""
@@ -95,18 +109,48 @@ class AdVectors:
             known = self._model.require_lexicon().vocabulary
             topic_columns = known.find(pages.terms)
 
-        def match_block(start: int) -> pl.DataFrame:
-            rows = np.arange(start, min(start + MATCHING.block_pages, len(pages)))
-            counts = pages.count_arrays(word_columns, len(self._vocabulary), rows)
-            queries = tfidf(counts, self._idf)
-            if self._model is None:
+        def blocks() -> Iterator[tuple[np.ndarray, np.ndarray | None]]:
+            for start in range(0, len(pages), MATCHING.block_pages):
+                rows = np.arange(start, min(start + MATCHING.block_pages, len(pages)))
+                # Here, and not in the block's task, the encoder can use all the threads.
+                yield rows, None if self._reader is None else self._reader.vectors(pages, rows, workers)
+
+        def match_block(block: tuple[np.ndarray, np.ndarray | None]) -> pl.DataFrame:
+            rows, meanings = block
+            queries = tfidf(pages.count_arrays(word_columns, len(self._vocabulary), rows), self._idf)
+            if self._model is not None:
+                queries = self._with_topics(queries, pages.counts(topic_columns, len(known), rows))
+            if meanings is not None:
+                hits = self._search_with_meaning(queries, meanings, top)
+            elif self._model is None:
                 hits = self._search(self._with_more_words(queries), top)  # Only its own words are shown.
             else:
-                queries = self._with_topics(queries, pages.counts(topic_columns, len(known), rows))
                 hits = self._search(queries, top)
-            return self._table(taken(pages.rows["id"], start + hits.queries), queries, hits)
+            return self._table(taken(pages.rows["id"], rows[hits.queries]), queries, hits)
 
-        return workers.map(match_block, range(0, len(pages), MATCHING.block_pages))
+        return workers.map(match_block, blocks())
+
+    def _search_with_meaning(self, queries: Csr, meanings: np.ndarray, top: int) -> Hits:
+        depth, size, ads = max(top, MATCHING.pool), len(self.ids), self._clusters.vectors
+        found = self._search(queries, depth), self._clusters.nearest(meanings, depth)
+        pairs = np.sort(np.concatenate([hits.queries * size + hits.rows for hits in found]))
+        pages, rows = np.divmod(pairs[np.diff(pairs, prepend=-1) > 0], size)
+        starts = pages.searchsorted(np.arange(len(meanings) + 1))
+        shared = (1 - MATCHING.meaning_share) * self._overlap(queries, starts, rows)[0]
+
+        def best(targets: np.ndarray, count: int) -> Hits:
+            scores = shared + MATCHING.meaning_share * pair_products(targets, pages, ads, rows)
+            return largest(Csr.typed(starts, rows, scores), count)
+
+        targets = meanings
+        for _ in range(MATCHING.feedback_rounds):
+            first = best(targets, MATCHING.feedback_ads)
+            weights = first.scores**MATCHING.feedback_power
+            weights /= np.bincount(first.queries, weights)[first.queries] + MATCHING.feedback_doubt
+            lent = product(Csr.typed(first.starts, first.rows, weights), ads)
+            targets = meanings + MATCHING.feedback_meaning * lent
+            targets /= np.maximum(np.linalg.norm(targets, axis=1, keepdims=True), 1)
+        return best(targets, top)
 
     def _feedback(self, queries: Csr, power: float = 1.0) -> csr_array:
         """For each page, Σ score^power × vector over its best ads. With a model, those are of topics."""
@@ -118,7 +162,7 @@ class AdVectors:
 
     def _with_more_words(self, words: Csr) -> Csr:
         """The pages' word vectors, joined by the main words of their best ads."""
-        added = largest(self._feedback(words, MATCHING.feedback_power), MATCHING.feedback_words)
+        added = largest(Csr.of(self._feedback(words, MATCHING.feedback_power)), MATCHING.feedback_words)
         both = Queries.of(
             np.concatenate([rows_of(words.starts), added.queries]),
             np.concatenate([words.columns, added.rows]),
@@ -159,12 +203,11 @@ class AdVectors:
     def _search(self, queries: Csr, top: int) -> Hits:
         return Hits.of(best_keys(self._postings, queries, len(self.ids), top))
 
+    def _overlap(self, queries: Csr, starts: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return overlap(queries, self._vectors, starts, rows, len(self._vocabulary), len(self._names))
+
     def _table(self, page_ids: pl.Series, queries: Csr, hits: Hits) -> pl.DataFrame:
-        reasons = np.full((2, len(hits.rows), MATCHING.reasons), -1, np.int32)
-        scratch = np.zeros(len(self._names), np.float32), np.zeros(reasons.shape, np.float32)
-        _find_reasons(
-            queries, self._vectors, hits.starts, hits.rows, len(self._vocabulary), *scratch, reasons
-        )
+        _, reasons = self._overlap(queries, hits.starts, hits.rows)
         names = self._names
         words, topics = (
             [", ".join([names[column] for column in shared if column >= 0]) for shared in kind]
@@ -182,15 +225,6 @@ class AdVectors:
         )
 
 
-def _is_common(vocabulary: Vocabulary, analyser: Analyser) -> np.ndarray:
-    """Which terms are on a stop list that is too eager to drop words by."""
-    import stopwordsiso
-
-    listed = analyser.terms(stopwordsiso.stopwords(analyser.language))
-    columns = vocabulary.find(terms[0] for terms in listed if len(terms) == 1)
-    return np.isin(np.arange(len(vocabulary)), columns)
-
-
 def _main_topics(weights: np.ndarray, most: int) -> np.ndarray:
     """Each row's `most` largest weights, unless they are slight, scaled to length one."""
     floors = MATCHING.least_topic * weights.max(axis=1, keepdims=True)
@@ -198,31 +232,3 @@ def _main_topics(weights: np.ndarray, most: int) -> np.ndarray:
         floors = np.maximum(floors, np.partition(weights, -most, axis=1)[:, -most, None])
     kept = weights * (weights >= floors)
     return kept / np.maximum(np.sqrt((kept * kept).sum(axis=1, keepdims=True)), 1e-9)
-
-
-@kernel
-def _find_reasons(
-    pages: Csr,
-    ads: Csr,
-    starts: np.ndarray,
-    found: np.ndarray,
-    first_topic: int,
-    weights: np.ndarray,
-    parts: np.ndarray,
-    reasons: np.ndarray,
-) -> None:
-    """Fill reasons[0, hit] with the words, and reasons[1, hit] with the topics, that add most to its score.
-
-    `weights`, one for each column, and `parts`, shaped as `reasons`, start as zeros.
-    """
-    for page in range(len(starts) - 1):
-        for entry in range(pages.starts[page], pages.starts[page + 1]):
-            weights[pages.columns[entry]] = pages.values[entry]
-        for hit in range(starts[page], starts[page + 1]):
-            for entry in range(ads.starts[found[hit]], ads.starts[found[hit] + 1]):
-                column = ads.columns[entry]
-                kind, part = int(column >= first_topic), weights[column] * ads.values[entry]
-                if part > parts[kind, hit, -1]:
-                    insert_best(reasons[kind, hit], parts[kind, hit], reasons.shape[2], column, part)
-        for entry in range(pages.starts[page], pages.starts[page + 1]):
-            weights[pages.columns[entry]] = 0

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from taxotopic._linalg.dense import unit
+from taxotopic._linalg.sparse import Csr
 from taxotopic._runtime.kernels import kernel
 from taxotopic._runtime.workers import Workers
 from taxotopic.corpus import Collection
@@ -81,7 +82,7 @@ class Searcher:
             background = frequencies / index.word_count(workers)
             model = models.topic_model(examples, background, index.idf(frequencies), settings)
         chosen = settings if plan.uses_themes else THESIS if plan.method == "thesis" else RM3
-        return _mixed(queries, largest(model, chosen.words), examples.terms, chosen.query_share)
+        return _mixed(queries, largest(Csr.of(model), chosen.words), examples.terms, chosen.query_share)
 
     def rank(self, expanded: Queries, first: Hits, top: int, plan: Plan, workers: Workers) -> Hits:
         """The best `top` for the `expanded` queries. A larger `top` only lengthens a ranking."""
