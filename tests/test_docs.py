@@ -32,7 +32,7 @@ BLOCK = re.compile(r"^( *)```(console|python)\n(.*?)^\1```$", re.M | re.S)
 COMMAND = re.compile(r"^\$ ((?:.*\\\n)*.*)\n", re.M)
 # Our command with nothing for a shell to do, perhaps piped into others.
 PLAIN = re.compile(r"""taxotopic ((?:[^|&;<>$`*?~"'\\]|"[^"$`\\]*"|'[^']*')*)(?:\| (.*))?""", re.S)
-FITS = re.compile(r"taxotopic (fit|run|map) |\btt\.(fit|run|TaxonomyClassifier)\(")
+FITS = re.compile(r"taxotopic (fit|run|map|match) |--rerank|\btt\.(fit|run|TaxonomyClassifier)\(")
 HEADER = re.compile(r"[a-z]\w*(,[a-z]\w*)+")
 # Decimals, and the counts that tags decide. Other whole numbers, such as ranks and dates, must be equal.
 FIGURE = re.compile(r"(\d+\.\d+(?:e-?\d+)?|\d+(?= (?:un)?tagged| more\.))")
