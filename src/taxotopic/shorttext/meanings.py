@@ -16,14 +16,10 @@ from taxotopic.corpus import Shard, Vocabulary
 from taxotopic.errors import log
 from taxotopic.shorttext.rarity import rarities
 from taxotopic.tagging.features.cleaning import without_markup
-from taxotopic.tagging.features.lexicon import extended
-from taxotopic.tagging.features.spellings import Spellings
-from taxotopic.tagging.features.student import centre_of, compressed, encode_words, learn_student
+from taxotopic.tagging.features.student import WordEncoder, centre_of, compressed, learn_student
 from taxotopic.tagging.features.vectors import WordVectors
-from taxotopic.tagging.features.words import Features, Matching, NameIndex
 from taxotopic.text.encoder import Encoder, VectorCache
 from taxotopic.text.encoder.legibility import why_illegible
-from taxotopic.text.encoder.words import word_vectors
 
 MOST_TOKENS = 120_000  # Ads within this budget are read whole.
 TEACHING_ADS = 1500
@@ -102,19 +98,13 @@ def _teach(
     encoder: Encoder,
     workers: Workers,
 ) -> Student:
-    # With the encoder's own words, the student also knows words that only pages use.
-    words, vectors = word_vectors(encoder, workers)
-    analysis = ads.analyser.analyse(words)
-    spellings = zip(analysis.terms, analysis.words, analysis.is_content.tolist(), strict=True)
-    vocabulary = extended(vocabulary, {term: word for term, word, is_content in spellings if is_content})
-    counts, width, none = Csr.of(vocabulary.counts(ads)), len(vocabulary), np.zeros(0, np.int32)
+    words = WordEncoder.of(encoder, workers)
+    vocabulary = words.widened(vocabulary, ads.analyser)
+    counts, width = Csr.of(vocabulary.counts(ads)), len(vocabulary)
     frequencies = np.bincount(counts.columns, minlength=width)
     idf = rarities(vocabulary, frequencies, ads, None).astype(np.float32)
-    no_names = NameIndex(Csr.allocate(width, 0), Csr.allocate(0, 0), none, none, none, none)
-    features = Features(vocabulary, Spellings.none(), none, idf, 1.0, no_names, Matching())
-    known = {word.casefold(): row for row, word in reversed(list(enumerate(words)))}
-    starting = encode_words(encoder, known, vectors, features, frequencies, workers)
-    student = learn_student(*starting, features, tfidf(counts, idf).matrix(width), rows, targets, workers)
+    starting = words.encode(vocabulary.words, frequencies, workers)
+    student = learn_student(*starting, idf, tfidf(counts, idf).matrix(width), rows, targets, workers)
     return Student(vocabulary, idf, compressed(student, targets, targets)[0])
 
 

@@ -1,6 +1,7 @@
 """Learning the student: a vector for each word, whose weighted sum imitates the encoder."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -8,10 +9,13 @@ from scipy.sparse import csr_array
 from taxotopic._linalg.dense import product
 from taxotopic._linalg.sparse import Csr
 from taxotopic._runtime.workers import Workers
+from taxotopic.corpus import Vocabulary
+from taxotopic.tagging.features.lexicon import extended
 from taxotopic.tagging.features.vectors import WordVectors
-from taxotopic.tagging.features.words import Features
 from taxotopic.tagging.settings import LIMITS
+from taxotopic.text import Analyser
 from taxotopic.text.encoder import Encoder
+from taxotopic.text.encoder.words import word_vectors
 
 _RIDGE = 1.0
 _STEPS = 8  # Of conjugate gradients.
@@ -25,31 +29,41 @@ def centre_of(vectors: np.ndarray) -> np.ndarray:
     return (vectors.sum(axis=0) / (len(vectors) + _FEW_TEXTS)).astype(np.float32)
 
 
-def encode_words(
-    encoder: Encoder,
-    known: dict[str, int],
-    known_vectors: np.ndarray,
-    features: Features,
-    frequencies: np.ndarray,
-    workers: Workers,
-) -> tuple[np.ndarray, np.ndarray]:
-    """The columns that get a vector, and those vectors. `known` has the rows of the encoder's words."""
-    words = features.vocabulary.words
-    rows = np.array([known.get(word.casefold(), -1) for word in words])
-    # The words of names go first, then the commonest.
-    in_name = np.diff(features.names.by_column.starts)[: len(words)] > 0
-    order = np.argsort(-(frequencies[: len(words)] + in_name * 5), kind="stable")
-    order = order[(frequencies[order] > 0) | in_name[order]]
-    new = order[rows[order] < 0][: max(LIMITS.student_words - (rows[order] >= 0).sum(), _LEAST_NEW_WORDS)]
-    old = np.flatnonzero(rows >= 0)
-    encoded = encoder.embed_short([words[column] for column in new.tolist()], workers)
-    return np.concatenate([old, new]), np.concatenate([known_vectors[rows[old]], encoded], dtype=np.float32)
+@dataclass(frozen=True)
+class WordEncoder:
+    """Gives words their vectors. Those of the encoder's own `words` are known already."""
+
+    encoder: Encoder
+    words: list[str]
+    vectors: np.ndarray
+
+    @classmethod
+    def of(cls, encoder: Encoder, workers: Workers) -> Self:
+        return cls(encoder, *word_vectors(encoder, workers))
+
+    def widened(self, vocabulary: Vocabulary, analyser: Analyser) -> Vocabulary:
+        """With the encoder's own words, the student also knows words that its corpus lacks."""
+        analysis = analyser.analyse(self.words)
+        spellings = zip(analysis.terms, analysis.words, analysis.is_content.tolist(), strict=True)
+        return extended(vocabulary, {term: word for term, word, is_content in spellings if is_content})
+
+    def encode(self, words: list[str], needs: np.ndarray, workers: Workers) -> tuple[np.ndarray, np.ndarray]:
+        """The places of the known `words` and of those with the greatest `needs`, and their vectors."""
+        known = {word.casefold(): row for row, word in reversed(list(enumerate(self.words)))}
+        rows = np.array([known.get(word.casefold(), -1) for word in words])
+        order = np.argsort(-needs, kind="stable")[: np.count_nonzero(needs)]
+        new = order[rows[order] < 0][: max(LIMITS.student_words - (rows[order] >= 0).sum(), _LEAST_NEW_WORDS)]
+        old = np.flatnonzero(rows >= 0)
+        encoded = self.encoder.embed_short([words[column] for column in new.tolist()], workers)
+        return np.concatenate([old, new]), np.concatenate(
+            [self.vectors[rows[old]], encoded], dtype=np.float32
+        )
 
 
 def learn_student(
     columns: np.ndarray,
     vectors: np.ndarray,
-    features: Features,
+    idf: np.ndarray,
     documents: csr_array,
     taught_rows: np.ndarray,
     targets: np.ndarray,
@@ -60,7 +74,7 @@ def learn_student(
     `documents` is the corpus's tf-idf, whose `taught_rows` have the centred vectors `targets`.
     """
     # Every lone word's vector shares a direction. And rare words, which tf-idf favours, are read less well.
-    table = (vectors - vectors.mean(axis=0)) / np.maximum(features.idf[columns, None], 1) ** np.float32(0.5)
+    table = (vectors - vectors.mean(axis=0)) / np.maximum(idf[columns, None], 1) ** np.float32(0.5)
     if len(targets):
         taught = csr_array(documents[taught_rows][:, columns])
         sums = product(Csr.of(taught), table, workers)
@@ -73,7 +87,7 @@ def learn_student(
         # A word of one document alone would take on that document's vector, which a model must not hold.
         shared = np.flatnonzero(np.bincount(taught.indices, minlength=len(columns)) > 1)
         table[shared] += _ridge_regression(csr_array(taught[:, shared]), targets - sums @ mapping, workers)
-    student = WordVectors.of(columns, table, features.width, np.zeros(table.shape[1]))
+    student = WordVectors.of(columns, table, len(idf), np.zeros(table.shape[1]))
     some = Csr.of(documents[:: max(documents.shape[0] // _MOST_CENTRED, 1)])
     placed = np.empty((some.height, table.shape[1]), np.float32)
     student.write(some, placed)

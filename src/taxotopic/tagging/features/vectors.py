@@ -76,17 +76,16 @@ class Embedder:
         return batch._replace(vectors=self.vectors(batch.weights, encoded))
 
     def vectors(self, weights: Csr, encoded: np.ndarray | None = None) -> np.ndarray:
-        """Documents × axes. The first documents may have `encoded` vectors, which replace the student's."""
+        """Documents × axes. If they are `encoded`, that replaces the student's part."""
         size = self.meaning_size
         vectors = np.empty((weights.height, size + len(self.latent.centre)), np.float32)
         self.latent.write(weights, vectors, size)
-        done = 0 if encoded is None else len(encoded)
         if encoded is not None:
             centred = encoded - self.centre
             lengths = np.sqrt(np.square(centred).sum(axis=1, keepdims=True)) + np.float32(1e-9)
-            vectors[:done, :size] = np.rint(centred * (GRID / lengths)) / GRID
-        if self.student is not None:
-            self.student.write(weights.between(done, weights.height), vectors[done:])
+            vectors[:, :size] = np.rint(centred * (GRID / lengths)) / GRID
+        elif self.student is not None:
+            self.student.write(weights, vectors)
         return vectors
 
 

@@ -9,9 +9,9 @@ from taxotopic._runtime.workers import Workers
 from taxotopic.corpus import Shard, Vocabulary
 from taxotopic.corpus.sampling import select
 from taxotopic.tagging.corrections import word_set_keys
-from taxotopic.tagging.features.lexicon import extended, learn_features
+from taxotopic.tagging.features.lexicon import learn_features
 from taxotopic.tagging.features.names import Name
-from taxotopic.tagging.features.student import centre_of, compressed, encode_words, learn_student
+from taxotopic.tagging.features.student import WordEncoder, centre_of, compressed, learn_student
 from taxotopic.tagging.features.vectors import Embedder, WordVectors
 from taxotopic.tagging.features.words import Batch, Features, Matching
 from taxotopic.tagging.learning.labelled import denials_of, labelled_weights
@@ -21,9 +21,9 @@ from taxotopic.tagging.scorers.meaning import title_vectors, whitened
 from taxotopic.tagging.settings import LIMITS, Settings
 from taxotopic.tagging.tree import Tree
 from taxotopic.text.encoder import Encoder, VectorCache
-from taxotopic.text.encoder.words import word_vectors
 
 _DIMENSIONS = 128  # Of the latent space.
+_NAME_NEED = 5  # A word of a name needs a vector as much as one that this many more documents have.
 _FEW_DOCUMENTS = 2000  # Below this, even a word that only one document has is worth knowing.
 
 
@@ -51,67 +51,61 @@ def prepare(
     may_compress: bool = True,
 ) -> tuple[Features, Embedder, TrainingSet]:
     shard, vocabulary = sample.shard, vocabulary_of(sample)
-    if encoder is not None:
-        # With the encoder's own words, the student also knows words that the sample lacks.
-        words, vectors = word_vectors(encoder, workers)
-        analysis = shard.analyser.analyse(words)
-        spellings = zip(analysis.terms, analysis.words, analysis.is_content.tolist(), strict=True)
-        vocabulary = extended(vocabulary, {term: word for term, word, is_content in spellings if is_content})
+    words = encoder and WordEncoder.of(encoder, workers)
+    if words:
+        vocabulary = words.widened(vocabulary, shard.analyser)
     features = learn_features(shard, vocabulary, names, tree, Matching(), workers)
     batch = features.read_all(shard, workers)
     frequencies = np.bincount(batch.counts.columns, minlength=features.width)
     embedder = Embedder(_latent_vectors(batch.weights, frequencies, seed, workers))
-    titles, encoded, starting = np.zeros((len(tree), 0), np.float32), None, None
-    if encoder is not None:
+    titles, starting = np.zeros((len(tree), 0), np.float32), None
+    if encoder and words:
+        in_name = np.diff(features.names.by_column.starts) > 0
+        needs = (frequencies + _NAME_NEED * in_name)[: len(features.vocabulary)]
+        starting = words.encode(features.vocabulary.words, needs, workers)
         rows, is_whole = (np.zeros(0, int), False) if fast else _rows_to_encode(sample, encoder, seed)
         exact = encoder.embed([shard.texts[row] for row in rows.tolist()], workers, cache)
         centre = centre_of(exact[: sample.own_count] if is_whole and sample.own_count else exact)
-        known = {word.casefold(): row for row, word in reversed(list(enumerate(words)))}
-        starting = encode_words(encoder, known, vectors, features, frequencies, workers)
-        student = learn_student(
-            *starting, features, batch.weights.matrix(features.width), rows, exact - centre, workers
-        )
+        documents = batch.weights.matrix(features.width)
+        student = learn_student(*starting, features.idf, documents, rows, exact - centre, workers)
         embedder = Embedder(embedder.latent, student, *((encoder, centre) if is_whole else (None, None)))
-        encoded = exact[: sample.own_count] if is_whole else None
-        titles = title_vectors(encoder, tree, features, frequencies, settings.context, workers)
-    batch = batch._replace(vectors=_vectors(embedder, batch, encoded, workers))
-    if encoder is not None:
-        # The examples must look like the texts that the model will tag.
-        if (is_read := is_whole & (rows >= sample.own_count) & sample.is_labelled[rows]).any():
-            batch.vectors[rows[is_read]] = embedder.vectors(
-                batch.weights.taken(rows[is_read]), exact[is_read]
-            )
-        titles = whitened(titles, batch.vectors[:, : embedder.meaning_size])
-    if (
-        embedder.student is not None
-        and may_compress
-        and len(tree) * sample.stands_for.sum() > LIMITS.uncompressed_pairs
-    ):
-        student, titles = compressed(embedder.student, titles, batch.vectors[:, : embedder.meaning_size])
-        embedder = Embedder(embedder.latent, student)
-        batch = batch._replace(vectors=_vectors(embedder, batch, None, workers))
-
-    # Copies of a text together teach as much as one.
-    _, copy_of, copies = np.unique(word_set_keys(batch.counts), return_inverse=True, return_counts=True)
-    is_own = np.arange(batch.size) < (sample.own_count or batch.size)
-    weights = np.where(is_own, 1, settings.reference_weight) / copies[copy_of]
-    weights = labelled_weights(weights, copy_of, sample)
-    found, examples = (csr_array(each.T.tocsr()) for each in (sample.found, row_shares(sample.examples)))
+        vectors = _vectors(embedder, batch, workers)
+        if is_whole:  # The user's documents and examples must look like the texts that the model will tag.
+            is_read = (rows < sample.own_count) | sample.is_labelled[rows]
+            vectors[rows[is_read]] = embedder.vectors(batch.weights.taken(rows[is_read]), exact[is_read])
+        meanings = vectors[:, : embedder.meaning_size]
+        titles = whitened(
+            title_vectors(encoder, tree, features, frequencies, settings.context, workers), meanings
+        )
+        if may_compress and len(tree) * sample.stands_for.sum() > LIMITS.uncompressed_pairs:
+            student, titles = compressed(student, titles, meanings)
+            embedder = Embedder(embedder.latent, student)
+            vectors = _vectors(embedder, batch, workers)
+    else:
+        vectors = _vectors(embedder, batch, workers)
+    weights = _weights(sample, batch, settings)
     data = TrainingSet(
         tree,
         features.width,
-        batch,
+        batch._replace(vectors=vectors),
         titles,
         not fast,
         weights,
         weights * sample.presence,
-        found,
-        examples,
+        csr_array(sample.found.T.tocsr()),
+        csr_array(row_shares(sample.examples).T.tocsr()),
         word_vectors=starting,
         denials=denials_of(sample, tree),
         are_examples_drawn=sample.are_examples_drawn,
     )
     return features, embedder, data
+
+
+def _weights(sample: Sample, batch: Batch, settings: Settings) -> np.ndarray:
+    """How much each document teaches. Copies of a text together teach as much as one."""
+    _, copy_of, copies = np.unique(word_set_keys(batch.counts), return_inverse=True, return_counts=True)
+    is_own = np.arange(batch.size) < (sample.own_count or batch.size)
+    return labelled_weights(np.where(is_own, 1, settings.reference_weight) / copies[copy_of], copy_of, sample)
 
 
 def _rows_to_encode(sample: Sample, encoder: Encoder, seed: int) -> tuple[np.ndarray, bool]:
@@ -152,10 +146,10 @@ def _latent_vectors(weights: Csr, frequencies: np.ndarray, seed: int, workers: W
     return WordVectors.of(columns, space.vectors, len(frequencies), space.centre)
 
 
-def _vectors(embedder: Embedder, batch: Batch, encoded: np.ndarray | None, workers: Workers) -> np.ndarray:
+def _vectors(embedder: Embedder, batch: Batch, workers: Workers) -> np.ndarray:
+    """From the documents' words alone."""
+
     def some(first: int, last: int) -> np.ndarray:
-        return embedder.vectors(
-            batch.weights.between(first, last), None if encoded is None else encoded[first:last]
-        )
+        return embedder.vectors(batch.weights.between(first, last))
 
     return np.concatenate(workers.map_blocks(some, batch.size, BLOCK))

@@ -5,8 +5,6 @@ import numpy as np
 from taxotopic._linalg.sparse import values_at
 from taxotopic.tagging.calibrating import Calibration, Relevance, logistic
 from taxotopic.tagging.features.names import catch_alls
-from taxotopic.tagging.learning.belonging import correct_relevance
-from taxotopic.tagging.learning.correcting import corrected, guide_for
 from taxotopic.tagging.learning.regions import Regions
 from taxotopic.tagging.learning.relevance import WITH_ENCODER, WITHOUT_ENCODER, Signals
 from taxotopic.tagging.learning.training import Trained, Trainer
@@ -32,16 +30,21 @@ def teach(trainer: Trainer) -> tuple[Trained, Calibration]:
         _, log_odds = _relevance(trainer, trainer.train(1, trust), regions, everyone)
         trust = _LEAST_TRUST + (1 - _LEAST_TRUST) * logistic(2 * (log_odds + _LENIENCE))
     rounds = trainer.settings.rounds if data.is_encoded else trainer.settings.fast_rounds
-    trained = trainer.train(rounds, np.where(trainer.is_example, 1, trust), guide_for(trainer))
-
+    trust = np.where(trainer.is_example, 1, trust)
     rest, found = np.full(len(tree) + 1, -1, np.int32), np.flatnonzero(catch_alls(tree))
     rest[tree.parents[found]] = found
     # The fewer documents a topic has, the more each of them has confirmed its own tag.
     sharpness = SHARPNESS * float(data.weights.sum() / len(tree) / 100) ** SHARPNESS_POWER
     if trainer.is_example.any() or data.denials:
+        # These need SciPy's optimisers, whose import would be a tenth of a quick fit.
+        from taxotopic.tagging.learning.belonging import correct_relevance
+        from taxotopic.tagging.learning.correcting import corrected, guide_for
+
+        trained = trainer.train(rounds, trust, guide_for(trainer))
         relevance, log_odds = _relevance(trainer, trained, regions, everyone)
         correct_relevance(relevance, log_odds, trainer, trained)
         return corrected(trainer, trained, Calibration(relevance, sharpness, GAP_POWER, rest))
+    trained = trainer.train(rounds, trust)
     relevance, _ = _relevance(trainer, trained, regions, everyone[:: len(everyone) // _ENOUGH_ROWS + 1])
     return trained, Calibration(relevance, sharpness, GAP_POWER, rest)
 
