@@ -46,7 +46,7 @@ def test_the_report_shows_each_topic_with_its_own_documents(model, docs, sizes):
     with Workers(1) as workers:
         findings, _ = survey(model.handle, collect(more, "en", {}, workers), None, 0, workers)
     assert findings.sizes[model.handle.fitted.tree.number_of].tolist() == sizes
-    assert findings.untagged == 1
+    assert findings.whole.untagged == 1
     assert all(evidence in text for evidence, text in findings.typical.select("evidence", "text").iter_rows())
 
 

@@ -3,7 +3,6 @@
 import json
 import random
 import re
-import shutil
 from datetime import date, timedelta
 
 import polars as pl
@@ -25,10 +24,6 @@ OTHERS = [  # Subjects that the taxonomy lacks.
     "yarn needle stitch wool loom thread weave spindle",
 ]
 FIRST_DAY, WEEKS, FLOOD_WEEK = date(2024, 1, 3), 12, 6  # A Wednesday, so the first week is partial.
-FLAGS = [
-    *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),
-    *("--disable-background-networking", "--disable-component-update"),
-]
 
 
 @pytest.fixture(scope="session")
@@ -97,16 +92,6 @@ def data_of():
         return json.loads(found[1])
 
     return read
-
-
-@pytest.fixture(scope="session")
-def browser():
-    playwright = pytest.importorskip("playwright.sync_api", reason="playwright is not installed")
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if chromium is None:
-        pytest.skip("Chromium is not on PATH; on Debian: apt-get install chromium")
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=chromium, args=FLAGS)
 
 
 @pytest.fixture

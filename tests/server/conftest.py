@@ -3,10 +3,8 @@
 import csv
 import random
 import re
-import runpy
 import threading
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from pathlib import Path
 from unittest.mock import patch
 
 import httpx
@@ -14,8 +12,6 @@ import polars as pl
 import pytest
 
 import taxotopic as tt
-
-browser = runpy.run_path(str(Path(__file__).parents[1] / "reporting/conftest.py"))["browser"]
 
 HARMLESS = r"Failed to load resource|\[DOM\]"  # A refusal, which the page handles; and advice on forms.
 WORDS = {

@@ -57,7 +57,7 @@ FAULTS = {
     "topics out/model Tenis": ["Tenis", "Tennis"],
     "track out/model undated.csv -o out/trends.csv": ["--date"],
     "track out/model ambiguous.csv -o out/trends.csv": ["ambiguous.csv", "--date-format"],
-    "track out/model news.csv --every year -o out/trends.csv": ["year", "month"],
+    "track out/model news.csv --every decade -o out/trends.csv": ["decade", "month"],
     "track out/model news.csv --window 0 -o out/trends.csv": ["window"],
     "events news.csv": ["news.csv", "popularity"],
     "documents out/model news.csv --topic Floods --period March": ["March", "YYYY-MM-DD"],

@@ -85,7 +85,10 @@ def track(
         trends = track_stream(handle, paced(handle, shards, workers), plan, window, workers)
     if trends is None:
         raise InputError("No document has a date. Name the column of dates with --date.")
-    log.info(f"Tracked {trends.totals.sum():,} dated documents over {len(trends.periods):,} {every}s.")
+    periods = len(trends.periods)
+    log.info(
+        f"Tracked {trends.totals.sum():,} dated documents over {periods:,} {every}{'s' * (periods != 1)}."
+    )
     if trends.groups:
         marked = sum(
             group.differences.count_nonzero() for group in trends.groups if group.differences is not None
