@@ -1,4 +1,5 @@
 import errno
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -54,11 +55,24 @@ def test_the_figures_are_those_of_the_command_line(serve, model, news, monkeypat
         assert [row[column] for row in figures["shares"]] == pytest.approx(counts[column].to_list(), abs=1e-5)
     tags = dict(tt.classify(model, news).select("id", pl.col("title").fill_null("none")).iter_rows())
     right = sum(tags[name] == title for name, title in service.saved("measuring").items())
-    accuracy = figures["accuracy"]
-    assert accuracy["right"] == right < 30 and accuracy["low"] < right / 30 < accuracy["high"]
+    low, high = figures["accuracy"]["exact"]["interval"]
+    assert figures["accuracy"]["exact"]["right"] == right < 30 and low < right / 30 < high
     service.answer("measuring", 30)
-    later = service.ask("figures")["accuracy"]
-    assert later["high"] - later["low"] < accuracy["high"] - accuracy["low"]
+    later_low, later_high = service.ask("figures")["accuracy"]["exact"]["interval"]
+    assert later_high - later_low < high - low
+
+
+@pytest.mark.parametrize("multi", [False, True])
+def test_the_accuracy_is_that_of_the_report(serve, taxonomy, news, tmp_path, multi):
+    service = serve(model=(model := tt.fit(taxonomy, news, multi=multi, language="en", threads=1)))
+    for topics in (["sport"], ["tennis", "flood"], ["football", "drought"], ["sport"]) * 3:
+        name = service.ask("queues/measuring")["card"]["id"]
+        service.tell("queues/measuring/answer", id=name, topics=topics)
+    service.answer("measuring", 12)
+    page = model.report(news, tmp_path / "report.html", checked=service.work / "measuring.csv")
+    rates = service.ask("figures")["accuracy"].values()
+    stated = re.findall(r'"number minor">(\d+) of (\d+)</td>', page.read_text("utf-8"))
+    assert stated == [(str(rate["right"]), str(rate["total"])) for rate in rates] and len(stated) == 3
 
 
 def test_a_sample_that_is_not_random_or_has_taught_measures_nothing(serve, taxonomy, news):
@@ -103,7 +117,7 @@ def test_odd_ids_texts_and_titles_survive_a_restart(serve, news):
 def test_one_document_is_enough_to_start(serve, news):
     service = serve(docs=news.head(1))
     assert (service.answer("teaching", 9), service.answer("measuring", 9)) == ([], ["football-0"])
-    assert service.ask("figures")["accuracy"]["right"] == 1
+    assert service.ask("figures")["accuracy"]["exact"]["right"] == 1
 
 
 def test_a_full_disk_keeps_the_earlier_answers(serve, monkeypatch):

@@ -72,7 +72,7 @@ def test_several_topics_can_be_ticked_on_a_phone(serve, visit, taxonomy, news):
     page.get_by_role("combobox").fill("tenn")
     page.get_by_role("option").tap()
     page.get_by_role("button", name="Save 2 topics").tap()
-    expect(page.locator(".accuracy")).to_be_visible()
+    expect(page.locator(".accuracy").last).to_contain_text("of your topics are found")
     assert service.saved("measuring") == {name: f"{first}; Tennis"}
     for view, last in {
         "Measure": "table",
@@ -148,7 +148,7 @@ def test_a_theme_becomes_a_topic_and_markup_stays_text(serve, visit, news):
     page.get_by_role("link", name="Topics").click()
     page.locator(".tree").get_by_text("Baking").click()
     expect(page.locator(".documents mark").first).to_be_visible()
-    page.get_by_role("link", name="Correct").first.click()
+    page.get_by_role("link", name="Change its tags").first.click()
     shown(page), page.keyboard.press("0")
     expect(page.locator(".documents")).to_contain_text("your answer: none")
 

@@ -135,7 +135,7 @@ def test_edits_go_into_a_copy_that_keeps_everything_else(serve, model):
     assert service.post("/page/add-topic", json={"title": "tennis"}).status_code == 400
     name = service.ask("queues/measuring")["card"]["id"]
     service.tell("queues/measuring/answer", id=name, topics=[added])
-    assert service.ask("figures")["accuracy"]["right"] == 0
+    assert service.ask("figures")["accuracy"]["exact"]["right"] == 0
     assert "1 of the answers" in service.post("/page/remove-topic", json={"topic": added}).json()["detail"]
     service.tell("queues/measuring/undo", id=name, seen="Golf")
     service.tell("remove-topic", topic=added)

@@ -10,6 +10,7 @@ from taxotopic.checking.finding import Finder, position_of
 from taxotopic.errors import InputError
 from taxotopic.io.files import quoted
 from taxotopic.labels.cells import is_known, shortest_names
+from taxotopic.tagging.tree import Tree
 from taxotopic.taxonomies import Taxonomy
 from taxotopic.taxonomies.building import Entry
 from taxotopic.taxonomies.descriptions import Fields, merged, split_items, stated_fields
@@ -27,6 +28,10 @@ class Lookups:
     @lazy
     def finder(self) -> Finder:
         return Finder(self.taxonomy)
+
+    @lazy
+    def tree(self) -> Tree:
+        return Tree(self.taxonomy)
 
     @lazy
     def names(self) -> list[str]:

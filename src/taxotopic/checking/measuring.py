@@ -7,17 +7,16 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from taxotopic.checking.answers import Answers, topics_in
+from taxotopic.checking.editing import Lookups
 from taxotopic.checking.finding import position_of
 from taxotopic.checking.survey import Survey
 from taxotopic.counting.census import Census
-from taxotopic.counting.intervals import corrected_shares
 from taxotopic.counting.sample import Checked
 from taxotopic.counting.shares import checked_shares, is_reused
 from taxotopic.models.verdicts import documents_under
+from taxotopic.reporting.accuracy import Accuracy
 from taxotopic.tagging.tree import Tree
-from taxotopic.taxonomies import Taxonomy
 
-_ENDLESS = 10**12  # Accuracy is that on any documents like these, so no sample ever exhausts them.
 _MOST_SHARES = 100
 
 
@@ -25,62 +24,57 @@ _MOST_SHARES = 100
 class Measured:
     """The answers that are a random sample: those up to the first document that nobody has seen.
 
-    `documents` are ascending positions, `rows` their places in a census, and `topics` of the `taxonomy`.
+    `documents` are ascending positions, `rows` their places in a census, and `topics` of the `draft`.
     """
 
     documents: list[int]
     rows: np.ndarray
     topics: list[list[int]]
-    taxonomy: Taxonomy
+    draft: Lookups
 
     @classmethod
-    def of(cls, answers: Answers, taxonomy: Taxonomy) -> Self:
+    def of(cls, answers: Answers, draft: Lookups) -> Self:
         shelf, given, found = answers.shelf, answers.rows, {}
         for name, position in shelf.positions(shelf.sample).items():
             if name not in given:
                 break
-            if (topics := topics_in(given[name].cell, taxonomy)) is not None:
+            if (topics := topics_in(given[name].cell, draft.taxonomy)) is not None:
                 found[position] = topics
         documents = sorted(found)
         rows = shelf.sampled.searchsorted(documents)
-        return cls(documents, rows, [found[position] for position in documents], taxonomy)
+        return cls(documents, rows, [found[position] for position in documents], draft)
 
-    def accuracies(self, surveys: list[Survey], multi: bool) -> list[dict[str, Any] | None]:
+    def accuracies(self, surveys: list[Survey]) -> list[dict[str, Any] | None]:
         """For each model, on the documents that taught none of them. None where that measures nothing."""
         censuses = list(map(self._census, surveys))
         if any(map(is_reused, censuses)):  # If the sample's mistakes were taught, its rest would flatter.
             return [None] * len(surveys)
         is_taught = np.any([census.checked["is_taught"].to_numpy() for census in censuses], axis=0)
-        fair = np.flatnonzero(~is_taught).tolist()
-        return [self._accuracy(survey, fair, multi) if fair else None for survey in surveys]
+        return [None if is_taught.all() else self._accuracy(survey, is_taught) for survey in surveys]
 
-    def _accuracy(self, survey: Survey, places: list[int], multi: bool) -> dict[str, Any]:
-        """A document is right if its tags are exactly its topics, or its one tag is among them."""
-        pairs = [
-            (survey.sample_tags[self.documents[place]], {self.taxonomy.ids[t] for t in self.topics[place]})
-            for place in places
-        ]
-        right = [tags == topics or (not multi and bool(tags & topics)) for tags, topics in pairs]
-        truth = csr_array(np.array(right, float)[:, None])
-        interval = corrected_shares(truth, csr_array(truth.shape), np.zeros(1), _ENDLESS)
-        shared, found, wanted = np.sum([(len(a & b), len(a), len(b)) for a, b in pairs], axis=0).tolist()
+    def _accuracy(self, survey: Survey, is_taught: np.ndarray) -> dict[str, Any]:
+        """The report's measures, by the edited taxonomy. A tag whose topic has left that is no tag."""
+        tree = self.draft.tree
+        tags = np.array(
+            [
+                (row, tree.number_of[topic])
+                for row, document in enumerate(self.documents)
+                for name in survey.sample_tags[document]
+                if (topic := position_of(name, tree.taxonomy)) is not None
+            ],
+            np.int64,
+        ).reshape(-1, 2)
+        grid = csr_array((np.ones(len(tags)), tags.T), (len(self.documents), len(tree)))
+        found = Accuracy.of(self._checked(tree), grid, is_taught, tree)
+        rates = {"exact": found.exact, "precision": found.precision, "recall": found.recall}
         return {
-            "checked": len(right),
-            "right": sum(right),
-            **{name: float(values[0]) for name, values in interval._asdict().items()},
-            "precision": shared / found if found else None,
-            "recall": shared / wanted if wanted else None,
+            name: rate._asdict() | {"interval": rate.interval} for name, rate in rates.items() if rate.total
         }
 
     def shares(self, survey: Survey, tree: Tree) -> list[dict[str, Any]]:
         """As `count --checked` gives them, in the taxonomy's order. Of very many, only the largest."""
-        census, size = self._census(survey), len(self.documents)
-        pairs = [(row, self._number(topic, tree)) for row, own in enumerate(self.topics) for topic in own]
-        rows, topics = np.array(pairs, np.int64).reshape(-1, 2).T
-        surely = documents_under(rows, topics, size, tree)
-        documents = np.array(self.documents, np.int64)
-        checked = Checked("The sample", documents, np.ones(size, bool), surely, csr_array(surely.shape), tree)
-        (shares,) = checked_shares(census, checked, quiet=True)
+        census = self._census(survey)
+        (shares,) = checked_shares(census, self._checked(tree), quiet=True)
         tagged = census.tagged.toarray()[0]
         is_few = len(tree) <= _MOST_SHARES
         shown = tree.number_of if is_few else np.argsort(-shares.share, kind="stable")[:_MOST_SHARES]
@@ -95,6 +89,13 @@ class Measured:
             for number in shown.tolist()
         ]
 
+    def _checked(self, tree: Tree) -> Checked:
+        pairs = [(row, self._number(topic, tree)) for row, own in enumerate(self.topics) for topic in own]
+        rows, topics = np.array(pairs, np.int64).reshape(-1, 2).T
+        documents = np.array(self.documents, np.int64)
+        surely, is_random = documents_under(rows, topics, len(documents), tree), np.ones(len(documents), bool)
+        return Checked("The sample", documents, is_random, surely, csr_array(surely.shape), tree)
+
     def _census(self, survey: Survey) -> Census:
         whole = survey.census
         guesses = [each[self.rows] for each in whole.guesses]
@@ -103,7 +104,7 @@ class Measured:
     def _number(self, topic: int, tree: Tree) -> int:
         """A topic that is newer than the model counts for its nearest ancestor there, or as none."""
         while topic >= 0:
-            if (place := position_of(self.taxonomy.ids[topic], tree.taxonomy)) is not None:
+            if (place := position_of(self.draft.taxonomy.ids[topic], tree.taxonomy)) is not None:
                 return int(tree.number_of[place])
-            topic = self.taxonomy.parents[topic]
+            topic = self.draft.taxonomy.parents[topic]
         return -1

@@ -19,11 +19,11 @@ def figures(desk: Desk) -> dict[str, Any]:
     """`counted` is below `answered` if some answers are from a sample of other documents or another seed."""
     with desk:  # Not for the sums, which would keep the next answer waiting.
         version, answers = desk.versions.current, desk.answers[MEASURING]
-        measured = Measured.of(answers, desk.draft.taxonomy)
+        measured = Measured.of(answers, desk.draft.lookups)
     return {
         "answered": len(answers.given()),
         "counted": len(measured.documents),
-        "accuracy": measured.accuracies([version.survey], version.fitted.multi)[0],
+        "accuracy": measured.accuracies([version.survey])[0],
         "shares": measured.shares(version.survey, version.fitted.tree),
         "topics": len(version.fitted.tree),
     }
@@ -50,7 +50,7 @@ def refit_status(desk: Desk) -> dict[str, Any]:
 
 
 def _changes(desk: Desk, old: Version, offer: Offer) -> dict[str, Any]:
-    new, measured = offer.version, Measured.of(desk.answers[MEASURING], desk.draft.taxonomy)
+    new, measured = offer.version, Measured.of(desk.answers[MEASURING], desk.draft.lookups)
     moved = pl.col("gained") + pl.col("lost")
     topics = offer.outcome.changes.filter(moved > 0).sort(moved, descending=True, maintain_order=True)
     sides = [_paths(old), _paths(new)]
@@ -67,7 +67,7 @@ def _changes(desk: Desk, old: Version, offer: Offer) -> dict[str, Any]:
             shown.append({"id": name, "text": excerpt, "before": before, "after": after})
     return {
         "number": new.number,
-        "accuracies": measured.accuracies([old.survey, new.survey], new.fitted.multi),
+        "accuracies": measured.accuracies([old.survey, new.survey]),
         "changed": len(changed),
         "topics": topics.head(_MOST_TOPICS).to_dicts(),
         "documents": shown,

@@ -43,12 +43,14 @@ export function interval({share, low, high}, most = 1) {
     h("span.point", {style: {left: at(share)}}));
 }
 
-export function accuracy(figures, label) {
-  return h("div.accuracy",
-    h("p", h("b.large", percent(figures.share)), ` ${label}`),
-    interval(figures),
-    h("p.minor", `${number(figures.right)} of ${number(figures.checked)}. ` +
-      `95% interval: ${percent(figures.low)} to ${percent(figures.high)}.`));
+/** With several topics a document, few are wholly right, so tags and topics are counted instead. */
+export function accuracy(rates, isMulti) {
+  const labels = isMulti ? {precision: "of the tags are right", recall: "of your topics are found"} : {exact: "are tagged right"};
+  return Object.entries(labels).filter(([name]) => rates[name]).map(([name, label]) => {
+    const {right, total, interval: [low, high]} = rates[name], share = right / total;
+    return h("div.accuracy", h("p", h("b.large", percent(share)), ` ${label}`), interval({share, low, high}),
+      h("p.minor", `${number(right)} of ${number(total)}. 95% interval: ${percent(low)} to ${percent(high)}.`));
+  });
 }
 
 export function table(heads, rows) {

@@ -59,8 +59,6 @@ export function figuresPanel(about) {
   return {element, show};
 }
 
-export const rightness = about => (about.multi ? "have all their tags right" : "are tagged right");
-
 function drawn(figures, about) {
   const {accuracy: measured, shares} = figures, waiting = figures.answered - figures.counted;
   const most = Math.max(...shares.map(row => row.high));
@@ -69,11 +67,9 @@ function drawn(figures, about) {
     [interval(row, most), h("span.minor", `${(100 * row.low).toFixed(1)}–${percent(row.high, 1)}`)],
   ]) : [];
   return [
-    measured && accuracy(measured, rightness(about)),
-    measured && about.multi && measured.precision != null && measured.recall != null && h("p.minor",
-      `${percent(measured.precision)} of the tags are right, and they find ${percent(measured.recall)} of your topics.`),
-    measured && measured.checked < figures.counted && h("p.minor",
-      `Accuracy leaves out ${counted(figures.counted - measured.checked, "document")} that taught the model earlier.`),
+    measured && accuracy(measured, about.multi),
+    measured && measured.exact.total < figures.counted && h("p.minor",
+      `Accuracy leaves out ${counted(figures.counted - measured.exact.total, "document")} that taught the model earlier.`),
     !measured && figures.counted > 0 && h("p.warning",
       "The model has learnt from this sample, so it cannot show accuracy. Start again with another --seed and --work."),
     waiting > 0 && h("p.warning", `${counted(waiting, "answer")} in the file cannot count yet: ` +

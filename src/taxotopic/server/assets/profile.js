@@ -92,7 +92,7 @@ function documents({about}, topic) {
     h("p", {dir: "auto", lang: about.language}, marked(found.pieces)),
     h("p.minor", h("bdi", found.id), found.tags.map(tag => [" · ", h("bdi", tag.title), ` ${percent(tag.score)}`]),
       found.saved ? [" · your answer: ", h("b", found.saved)] : null, " · ",
-      found.may_teach ? h("a", {href: link("teach", found.id)}, "Correct") : "kept for measuring"));
+      found.may_teach ? h("a", {href: link("teach", found.id)}, "Change its tags") : "kept for measuring"));
   const load = newest(async offset => [offset, await get("documents", {topic, surest: isSurestFirst, offset})], ([offset, page]) => {
     fill(title, counted(page.total + page.hidden, "document"));
     fill(hidden, page.hidden > 0 && ["Not shown: ", number(page.hidden), " in the ", h("a", {href: "#measure"}, "sample for measuring"),
