@@ -146,9 +146,16 @@ def test_odd_taxonomies_map_to_themselves(titles):
     assert table["topic"].to_list() == table["match"].to_list()
 
 
-def test_documents_show_which_topic_is_the_wider():
-    docs = texts(football=["sport"], tennis=["sport wimbledon"], opera=["opera"])
+def test_documents_find_a_match_but_do_not_say_which_topic_is_the_wider(caplog):
+    """A title that few texts use tags fewer of them, however wide its meaning."""
+    docs = texts(football=["sport"], tennis=["sport athletics"], opera=["opera"])
     docs += [f"{text} match" for text in docs[:40]]
-    narrow, wide = ["Wimbledon", "Opera"], ["Sport", "Opera"]
-    assert tt.map(narrow, wide, docs).select("match", "relation").row(0) == ("Sport", "broader")
-    assert tt.map(wide, narrow, docs).select("match", "relation").row(0) == ("Wimbledon", "narrower")
+    with caplog.at_level("INFO", "taxotopic"):
+        table = tt.map(["Athletics", "Opera"], ["Sport", "Opera"], docs)
+    assert table.select("match", "relation").row(0) == ("Sport", "close")
+    assert "Mapped 2 topics" in caplog.text and "untagged" not in caplog.text
+
+
+def test_one_taxonomy_twice_asks_for_documents(caplog):
+    tt.map(["Tennis", "Opera"], ["Tennis", "Opera"])
+    assert "give DOCS too" in caplog.text

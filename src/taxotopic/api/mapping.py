@@ -1,5 +1,6 @@
 """`map`: each topic's counterparts in another taxonomy."""
 
+import logging
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
@@ -91,6 +92,8 @@ def map(
             rows = matching_rows(trees, names, replace(likeness, usage=usage), top, workers)
     table = table_of(rows, *trees)
     _summarise(table, is_merging=is_one and docs is not None)
+    if is_one and docs is None:
+        log.warning("The two taxonomies are the same. To list topics that could be merged, give DOCS too.")
     if skos_file is None:
         return deliver_whole(table, output)
     with replacing_result(skos_file) as scratch:
@@ -118,12 +121,20 @@ def _members(tree: Tree, sample: Shard, options: dict[str, Any], workers: Worker
     """Topics × documents: the score of each document's best tags."""
     docs = Collection.hold([sample], sample.analyser, workers)
     running: dict[str, Any] = {"threads": workers.threads, "quiet": workers.quiet}
-    model = fit(tree.taxonomy, docs, fast=True, **options, **running)
-    tags = model.classify(docs, top=_TAGS_A_DOCUMENT, **running)
+    log.addFilter(_is_warning)  # The notes would advise on a model that the user never gets.
+    try:
+        model = fit(tree.taxonomy, docs, fast=True, **options, **running)
+        tags = model.classify(docs, top=_TAGS_A_DOCUMENT, **running)
+    finally:
+        log.removeFilter(_is_warning)
     tags = tags.with_columns(row=(pl.col("rank") == 1).cum_sum() - 1).drop_nulls("topic")
     number_of = {topic_id: topic for topic, topic_id in enumerate(tree.ids)}
     places = np.array([number_of[topic] for topic in tags["topic"]], int), tags["row"].to_numpy()
     return csr_array((tags["score"].to_numpy(), places), shape=(len(tree), len(sample)))
+
+
+def _is_warning(record: logging.LogRecord) -> bool:
+    return record.levelno >= logging.WARNING
 
 
 def _summarise(table: pl.DataFrame, is_merging: bool) -> None:

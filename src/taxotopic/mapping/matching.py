@@ -26,7 +26,7 @@ def matching_rows(
     source, target = trees
     candidates = find_candidates(source, target, likeness, workers)
     beliefs = weigh(source, target, candidates)
-    relations = Relations(source, names[0], names[1], candidates, beliefs, likeness.usage)
+    relations = Relations(source, names[0], names[1], candidates, beliefs)
     columns = np.argsort(-beliefs.matches, axis=1, kind="stable")[:, :top]
     scores = beliefs.matches * np.clip(candidates.likeness, 0.05, 1) ** settings.CAUTION
     scores = np.minimum.accumulate(np.take_along_axis(scores, columns, axis=1), axis=1)

@@ -7,7 +7,6 @@ import numpy as np
 
 from taxotopic.mapping.agreement import Beliefs
 from taxotopic.mapping.candidates import Candidates
-from taxotopic.mapping.documents import Usage
 from taxotopic.mapping.names import Name, covers
 from taxotopic.tagging.tree import Tree
 
@@ -22,7 +21,6 @@ class Relations:
     target_names: list[list[Name]]
     candidates: Candidates
     beliefs: Beliefs
-    usage: Usage | None
 
     def of(self, topic: int, column: int) -> str:
         """The relation of one of a topic's candidates. The surest kinds of evidence are asked first."""
@@ -39,7 +37,7 @@ class Relations:
             return "broader" if is_wider else "narrower"
         if owner != topic and likeness > self.candidates.likeness[topic, column] + _CLEARLY_NEARER:
             return "broader"  # Another topic fits it better, and it holds this one too.
-        return (self.usage and self.usage.relation(topic, match)) or "close"
+        return "close"
 
     @cached_property
     def _owners(self) -> dict[int, tuple[int, float]]:
