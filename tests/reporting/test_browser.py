@@ -151,6 +151,27 @@ def test_the_changes_are_in_the_order_that_the_page_states(visit, model, news, t
     assert first > second > 0
 
 
+def test_a_topic_that_the_usual_week_lacks_is_not_given_a_usual_share(visit, model, news, tmp_path):
+    rare = news.filter((pl.col("truth") != "flood") | pl.col("text").str.contains("Danube"))
+    page = visit(model.report(rare, tmp_path / "rare.html", every="week"))
+    expect(page.locator("#bursts .story").first).to_contain_text("usually none")
+    open_topic(page, "Flood")
+    expect(page.locator("#profile .lead")).to_contain_text("is usually absent")
+
+
+def test_the_opening_does_not_set_a_corrected_share_against_the_untagged(visit, report, full_report):
+    expect(visit(report).locator(".lead").first).to_contain_text("matched no topic")
+    lead = visit(full_report).locator(".lead").first
+    expect(lead).to_contain_text("with an estimated")
+    expect(lead).not_to_contain_text("matched no topic")
+
+
+def test_quarters_are_named_on_the_axis(visit, model, news, tmp_path):
+    spread = news.with_columns(date=pl.date(2024, pl.int_range(pl.len()) % 12 + 1, 15))
+    page = visit(model.report(spread, tmp_path / "year.html", every="quarter"), "#topic=flood")
+    expect(page.locator(".chart text[text-anchor=middle]")).to_have_text(["Q1 2024", "Q2", "Q3", "Q4"])
+
+
 def test_a_missing_theme_leads_to_its_untagged_documents(visit, report, news):
     others = news.filter(truth="other")["text"]
     page = visit(report)

@@ -24,6 +24,15 @@ def test_a_chart_has_the_shares_of_track(model, news):
     assert chart._repr_mimebundle_(None, None)
 
 
+def test_a_panel_of_two_years_has_several_dates(model, news, tmp_path):
+    number = pl.int_range(pl.len()) % 20 + 4
+    spread = news.with_columns(date=pl.date(2022 + number // 12, number % 12 + 1, 15))
+    model.chart(spread, every="month", multiples=True, output=tmp_path / "panels.svg")
+    assert {"May 2022", "Dec 2022", "Jul 2023"} <= set(
+        ElementTree.parse(tmp_path / "panels.svg").getroot().itertext()
+    )
+
+
 def test_the_commands_save_pictures_and_pages(model, news, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     model.save("model")

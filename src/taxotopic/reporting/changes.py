@@ -54,8 +54,12 @@ def find_bursts(timeline: Timeline) -> dict[int, Burst]:
     rows = events.select(pl.col("topic").cast(int), "start", "peak", "decline", "share", "usual").rows()
     # For each period, the latest up to it that has documents.
     latest = np.maximum.accumulate(np.arange(len(timeline)) * (timeline.totals > 0)).tolist()
+    # An estimate is never quite zero, so the tags say whether the usual period has the topic at all.
+    is_usual = 2 * (timeline.totals @ (timeline.amounts["counts"] > 0)) >= timeline.totals.sum()
     return {
-        topic: Burst(topic, place[start], place[peak], latest[place[decline] - 1], share, usual)
+        topic: Burst(
+            topic, place[start], place[peak], latest[place[decline] - 1], share, usual * is_usual[topic]
+        )
         for topic, start, peak, decline, share, usual in rows
     }
 

@@ -42,19 +42,17 @@ def trend_chart(
     days = (shown["period"][-1] - shown["period"][0]).days
     dates = DAY if days < 240 else "%b %Y" if days < 6 * 365 else "%Y"
     most, periods = 3 if has_panels else 7, shown["period"].unique(maintain_order=True)
-    ticks = alt.Axis(format=dates, tickCount=most, labelSeparation=8)
-    if dates == DAY:  # Vega's own ticks fall on Sundays, between the points.
-        starts = periods.gather_every(-(-len(periods) // most))
-        ticks.values = [
-            alt.DateTime(year=day.year, month=day.month, date=day.day, utc=True) for day in starts
-        ]
+    # Vega's own ticks fall between the points, and a panel may get only one.
+    starts = periods.gather_every(-(-len(periods) // most))
+    values = [alt.DateTime(year=day.year, month=day.month, date=day.day, utc=True) for day in starts]
+    ticks = alt.Axis(format=dates, values=values, labelSeparation=8)
     colours = alt.Scale(domain=names, scheme="tableau10" if len(names) <= 10 else "tableau20")
     base = alt.Chart().encode(
         alt.X("period:T", title=None, scale=alt.Scale(type="utc"), axis=ticks),
         color=alt.Color(f"{series}:N", title=by, scale=colours) if is_coloured else alt.value(_ACCENT),
     )
     measure = "Corrected share" if is_corrected else "Estimated share"
-    axis = alt.Axis(format="~%", tickCount=4 if has_panels else 6)
+    axis = alt.Axis(format="~%", tickCount=4 if has_panels else 6, labelFlush=True)
     period = alt.Tooltip("utcyearmonthdate(period):T", title="period", format=DAY)
     lines = base.encode(
         alt.Y("share:Q", title=None if has_panels else f"{measure} of documents", axis=axis),

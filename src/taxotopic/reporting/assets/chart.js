@@ -13,8 +13,8 @@ function shareTicks(points) {
   return Array.from({ length: Math.ceil(reach / step - 1e-6) + 1 }, (_, number) => number * step);
 }
 
-/** `[time, label]` at whole years, months or days, whichever gives at most `most` of them. */
-function timeTicks(first, last, most) {
+/** `[time, label]` at whole years, months or days, whichever gives at most `most` of them. None lies within a period. */
+function timeTicks(first, last, most, every) {
   const [start, days] = [new Date(first), (last - first) / 864e5];
   const monthOf = (date) => MONTHS[date.getUTCMonth()];
   const ticks = [];
@@ -25,13 +25,15 @@ function timeTicks(first, last, most) {
     }
     return ticks;
   }
-  const step = [1, 2, 3, 6, 12, 24, 60, 120, 240, 600, 1200, 2400].find((months) => days / 30.4 / months <= most) ?? 6000;
+  const least = Math.max(days / 30.4 / most, { quarter: 3, year: 12 }[every] ?? 1);
+  const step = [1, 2, 3, 6, 12, 24, 60, 120, 240, 600, 1200, 2400].find((months) => months >= least) ?? 6000;
   for (let month = Math.floor((start.getUTCFullYear() * 12) / step) * step; ; month += step) {
     const date = new Date(0);
     date.setUTCFullYear(0, month);
     if (date > last) return ticks;
     const year = date.getUTCFullYear();
-    const label = step >= 12 ? `${year}` : ticks.length && month % 12 ? monthOf(date) : `${monthOf(date)} ${year}`;
+    const name = every === "quarter" ? `Q${date.getUTCMonth() / 3 + 1}` : monthOf(date);
+    const label = step >= 12 ? `${year}` : ticks.length && month % 12 ? name : `${name} ${year}`;
     if (date >= first) ticks.push([+date, label]);
   }
 }
@@ -89,7 +91,7 @@ function drawChart(frame, scale, lines, burst) {
       svg("line", { class: "grid", x1: left, x2: right, y1: y(share), y2: y(share) }),
       svg("text", { x: left - 6, y: y(share) + 4, "text-anchor": "end" }, `${+(100 * share).toPrecision(3)}%`),
     ]),
-    timeTicks(times[0], times.at(-1), Math.max((right - left) / 75, 4)).map(([time, label]) => [
+    timeTicks(times[0], times.at(-1), Math.max((right - left) / 75, 4), scale.every).map(([time, label]) => [
       svg("line", { class: "grid", x1: across(time), x2: across(time), y1: bottom, y2: bottom + 5 }),
       svg("text", { x: Math.min(across(time), width - 3.6 * label.length), y: height - 6, "text-anchor": "middle" }, label),
     ]),

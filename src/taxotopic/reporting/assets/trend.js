@@ -20,7 +20,7 @@ function periodFigures(lines, place) {
       {},
       lines.length > 1 && html("span", { class: "name" }, swatch(number), html("bdi", {}, name)),
       html("span", {}, html("b", {}, count(documents)), ` of ${counted(total, "document")}`),
-      total > 0 && html("span", { class: "minor" }, `Estimated share ${percent(share)} (${range(low, high)})`, thin && ". Too few to say much"),
+      total > 0 && html("span", { class: "minor" }, `Estimated share ${percent(share)} (${range(low, high)})`, thin ? ". Too few to say much" : !documents && share > 0 && ", which allows for tags that were missed"),
     );
   });
   return html("ul", { class: lines.length > 1 ? "figures several" : "figures" }, rows);
