@@ -153,6 +153,21 @@ def test_a_theme_becomes_a_topic_and_markup_stays_text(serve, visit, news):
     expect(page.locator(".documents")).to_contain_text("your answer: none")
 
 
+def test_an_added_topic_lists_the_measured_answers_that_it_could_change(serve, visit):
+    service = serve()
+    baking = [name for name in service.answer("measuring", 20) if name.startswith("baking")]
+    added = service.tell("add-topic", title="Baking")
+    assert [answer["id"] for answer in added["to_recheck"]] == baking
+    assert service.ask("topic", topic="flood")["to_recheck"] == []
+    page = visit(service, f"topics/{added['topic']}")
+    page.get_by_text(f"Look through {len(baking)} answers").click()
+    page.get_by_role("link", name="Answer again").first.click()
+    page.get_by_role("combobox", name="another topic").fill("bak")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("link", name="Answer again")).to_have_count(len(baking) - 1)
+    assert service.saved("measuring")[baking[0]] == "Baking"
+
+
 def test_the_page_asks_for_the_token(serve, visit, monkeypatch):
     monkeypatch.setenv("TAXOTOPIC_TOKEN", "s3cret")
     page = visit(serve(docs=None, work=None))

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from taxotopic.checking.answers import topics_in
 from taxotopic.checking.desk import Desk
 from taxotopic.checking.editing import fields_of
 from taxotopic.checking.finding import described, position_of
@@ -38,14 +39,27 @@ def profile(desk: Desk, topic_id: str) -> dict[str, Any]:
     """`words` and `warning` are the model's, and `is_new` if it does not know the topic yet."""
     taxonomy, topic = desk.draft.taxonomy, desk.draft.position(topic_id)
     number, learnt = _number(desk, topic), desk.versions.current.fitted.profile
+    is_added = position_of(topic_id, desk.draft.original) is None
     return {
         **described(topic, taxonomy),
         **fields_of(topic, taxonomy)._asdict(),
         "is_new": number is None,
-        "is_added": position_of(topic_id, desk.draft.original) is None,
+        "is_added": is_added,
+        "to_recheck": _to_recheck(desk, topic) if is_added else [],
         "words": [] if number is None else learnt["words"][number][:15],
         "warning": None if number is None else learnt["warnings"][number],
     }
+
+
+def _to_recheck(desk: Desk, topic: int) -> list[dict[str, Any]]:
+    """The answers for measuring that an added topic could change. The model's tags have no say in which."""
+    taxonomy, is_multi, found = desk.draft.taxonomy, desk.versions.current.fitted.multi, []
+    for answer in desk.answers[MEASURING].given():
+        topics = topics_in(answer.cell, taxonomy) or []
+        is_broader = all(each < topic < taxonomy.ends[each] for each in topics)
+        if answer.id in desk.shelf.sample and (topic not in topics if is_multi else is_broader):
+            found.append({"id": answer.id, "text": answer.text[:_EXCERPT], "saved": answer.cell})
+    return found
 
 
 def documents(desk: Desk, topic_id: str | None, surest: bool, offset: int) -> dict[str, Any]:
