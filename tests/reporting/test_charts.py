@@ -68,6 +68,7 @@ def test_groups_get_their_own_lines_and_are_never_merged(model, news, checked, t
         assert (
             rows_of(chart).filter(title="Tennis", group="north")[columns].rows() == expected[columns].rows()
         )
+    assert set(rows_of(tt.chart(tmp_path / "trends.csv", groups=[""]))["group"]) == {"(none)"}
     with pytest.raises(tt.InputError, match="no group 'east'"):
         tt.chart(tmp_path / "trends.csv", groups="east")
 

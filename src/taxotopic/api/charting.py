@@ -88,6 +88,7 @@ def curves(table: pl.DataFrame, ids: list[str], wanted: list[str]) -> tuple[pl.D
         return rows.select(columns), 0
     rows = rows.select(*columns, "differs", group=pl.col(column).cast(pl.String).fill_null("(none)"))
     sizes = rows.group_by("group").agg(pl.sum("total")).sort(-pl.col("total"), "group")
+    wanted = [name.strip() or "(none)" for name in wanted]
     if unknown := [name for name in wanted if name not in sizes["group"]]:
         raise InputError(f"The trends have no group {unknown[0]!r}. Give one such as {sizes['group'][0]!r}.")
     chosen = pl.DataFrame({"group": list(dict.fromkeys(wanted)) or sizes["group"].head(_GROUPS)})

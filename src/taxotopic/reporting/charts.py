@@ -43,7 +43,10 @@ def trend_chart(
     dates = DAY if days < 240 else "%b %Y" if days < 6 * 365 else "%Y"
     most, periods = 3 if has_panels else 7, shown["period"].unique(maintain_order=True)
     # Vega's own ticks fall between the points, and a panel may get only one.
-    starts = periods.gather_every(-(-len(periods) // most))
+    starts = table["period"].unique().sort()
+    starts = starts.filter(starts.is_between(periods[0], periods[-1]))
+    starts = starts.filter(starts.dt.strftime(dates).is_first_distinct())
+    starts = starts.gather_every(-(-len(starts) // most))
     values = [alt.DateTime(year=day.year, month=day.month, date=day.day, utc=True) for day in starts]
     ticks = alt.Axis(format=dates, values=values, labelSeparation=8)
     colours = alt.Scale(domain=names, scheme="tableau10" if len(names) <= 10 else "tableau20")
@@ -52,7 +55,7 @@ def trend_chart(
         color=alt.Color(f"{series}:N", title=by, scale=colours) if is_coloured else alt.value(_ACCENT),
     )
     measure = "Corrected share" if is_corrected else "Estimated share"
-    axis = alt.Axis(format="~%", tickCount=4 if has_panels else 6, labelFlush=True)
+    axis = alt.Axis(format="~%", tickCount=4 if has_panels else 6)
     period = alt.Tooltip("utcyearmonthdate(period):T", title="period", format=DAY)
     lines = base.encode(
         alt.Y("share:Q", title=None if has_panels else f"{measure} of documents", axis=axis),
