@@ -39,6 +39,13 @@ def test_groups_add_up_to_the_whole_and_to_what_count_gives(model, regions, grou
     assert by_group.equals(model.count(regions, by="region").select(by_group.columns))
 
 
+def test_stray_spaces_make_no_group(model, regions, grouped):
+    spaces = pl.Series(["", " ", "\xa0"] * len(regions))[: len(regions)]
+    untidy = regions.with_columns(pl.col("region").fill_null("") + spaces)
+    assert model.track(untidy, by="region").equals(grouped)
+    assert model.count(untidy, by="region").equals(model.count(regions, by="region"))
+
+
 def test_only_the_real_difference_is_marked(grouped):
     marked = grouped.drop_nulls("differs")
     assert set(marked["period"]) == {FLOOD}

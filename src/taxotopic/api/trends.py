@@ -93,9 +93,7 @@ def track(
         marked = sum(
             group.differences.count_nonzero() for group in trends.groups if group.differences is not None
         )
-        log.info(
-            f"{len(trends.groups):,} groups. In {marked:,} rows, one differs from the rest beyond chance."
-        )
+        log.info(f"{len(trends.groups):,} groups. Rows that differ from the rest beyond chance: {marked:,}.")
     return deliver(trends.tables(), output)
 
 

@@ -57,7 +57,7 @@ def groups_of(corpus: Collection, by: str | None, topics: int) -> pl.Series | No
         raise InputError(
             f"--by {by} does not put documents in groups. Name a column of plain, shared values."
         )
-    groups = pl.concat([shard.kept_as(schema)[0].unique() for shard in corpus]).unique().sort(nulls_last=True)
+    groups = pl.concat([_values(shard, schema).unique() for shard in corpus]).unique().sort(nulls_last=True)
     if len(groups) * topics > _MOST_ROWS:
         raise InputError(
             f"--by {by} makes {len(groups):,} groups of {topics:,} topics. Choose a coarser column."
@@ -65,14 +65,26 @@ def groups_of(corpus: Collection, by: str | None, topics: int) -> pl.Series | No
     return groups
 
 
+def group_numbers(shard: Shard, groups: pl.Series | None) -> np.ndarray:
+    """Each document's place among the `groups`."""
+    if groups is None:
+        return np.zeros(len(shard), np.int64)
+    own, known = _values(shard, groups.to_frame().schema).to_frame(), groups.to_frame().with_row_index()
+    found = own.join(known, groups.name, nulls_equal=True, maintain_order="left")
+    return found["index"].to_numpy().astype(np.int64)
+
+
+def _values(shard: Shard, schema: pl.Schema) -> pl.Series:
+    """Spaces around a value show in no report, and are lost when a table of results is read again."""
+    [column] = shard.kept_as(schema)
+    return column.str.strip_chars().replace("", None) if column.dtype == pl.String else column
+
+
 def _census(
     handle: Handle, groups: pl.Series | None, checked: np.ndarray, placed: tuple[int, Shard]
 ) -> Census:
     first, shard = placed
-    numbers = np.zeros(len(shard), int)
-    if groups is not None:
-        own, known = pl.DataFrame(shard.kept_as(groups.to_frame().schema)), groups.to_frame().with_row_index()
-        numbers = own.join(known, groups.name, nulls_equal=True, maintain_order="left")["index"].to_numpy()
+    numbers = group_numbers(shard, groups)
     rows = checked[(checked >= first) & (checked < first + len(shard))] - first
     return Census.of(Verdicts(handle.fitted, shard), numbers, 1 if groups is None else len(groups), rows)
 

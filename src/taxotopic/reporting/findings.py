@@ -32,7 +32,7 @@ class Group:
 
     @property
     def name(self) -> str:
-        return self.value or ("(none)" if self.value is None else "(blank)")
+        return self.value or "(none)"
 
     def share(self, topic: int) -> float:
         return self.sizes[topic] / self.total if self.shares is None else self.shares[0, topic]

@@ -15,7 +15,7 @@ from scipy.sparse import csr_array
 from taxotopic.corpus import Collection, Shard
 from taxotopic.counting.census import Census
 from taxotopic.counting.sample import Checked
-from taxotopic.counting.table import groups_of
+from taxotopic.counting.table import group_numbers, groups_of
 from taxotopic.errors import InputError
 from taxotopic.labels.reading import Labels
 from taxotopic.models.verdicts import Verdicts
@@ -82,11 +82,7 @@ class Plan:
         """Each document's `date`, `period` and `group`."""
         dates = shard.rows.get_column("date", default=pl.Series("date").clear(len(shard)))
         places = pl.DataFrame([dates.cast(pl.Datetime("us")), period_of(dates, self.every)])
-        if self.groups is None:
-            return places.with_columns(group=pl.lit(0, pl.Int64))
-        own, known = pl.DataFrame(shard.kept_as(self.groups.to_frame().schema)), self.groups.to_frame()
-        found = own.join(known.with_row_index(), self.groups.name, nulls_equal=True, maintain_order="left")
-        return places.with_columns(group=found["index"].cast(pl.Int64))
+        return places.with_columns(group=group_numbers(shard, self.groups))
 
     def tally(self, verdicts: Verdicts, first: int) -> Tally:
         """`first` is the position of the shard's first document in the corpus."""
