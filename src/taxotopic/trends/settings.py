@@ -14,7 +14,7 @@ class TrackingSettings:
     period_power: float = 0.65
     # Added to a period's observed and expected title matches, to steady their ratio.
     prior_documents: float = 0.5
-    sharpness: int = 4  # The power of the odds that a document has any topic, or with --multi, each one.
+    sharpness: int = 6  # The power of the odds that a document has any topic, or with --multi, each one.
 
     # With checked labels, the model's size for a topic counts as this many checked documents of it.
     trusted_hits: float = 3.0

@@ -26,7 +26,7 @@ def guesses_of(judged: Iterable[Judged], fitted: Fitted) -> pl.DataFrame:
         topics, belongs = posterior.topics, posterior.belongs.clip(0, 1)
         chances = posterior.chances * (topics >= 0)
         matches = chances * belongs[:, None] * posterior.titled
-        if isinstance(fitted.method, Tagger) and fitted.method.embedder.meaning_size and not fitted.multi:
+        if isinstance(fitted.method, Tagger) and not fitted.multi:
             chances = _with_second_opinions(chances, topics, posterior.titled, batch.vectors, fitted.method)
         odds = (chances * belongs[:, None]).astype(np.float32)
         blocks.append(pl.DataFrame({"topics": topics, "odds": odds, "none": 1 - belongs, "matches": matches}))
