@@ -8,11 +8,11 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from taxotopic._runtime.workers import Workers
-from taxotopic.topicmodels.lda.dense import DenseSampler
+from taxotopic.topicmodels.lda.dense import MOST_BATCH, DenseSampler
 from taxotopic.topicmodels.lda.grid import Cell, Grid
 from taxotopic.topicmodels.lda.priors import CountHistogram
 from taxotopic.topicmodels.lda.sparse import SparseSampler
-from taxotopic.topicmodels.lda.vectors import padded
+from taxotopic.topicmodels.lda.vectors import WIDTH, padded
 
 
 @dataclass(frozen=True)
@@ -23,10 +23,10 @@ class Tuning:
     """Rows for every document and word are kept only while they hold at most this many counts a token,"""
     dense_counts_free: int = 2**25
     """or this many in all."""
-    dense_batch: int = 32
-    """Tokens drawn side by side."""
-    sparse_batch: int = 4
-    """Documents open side by side: more would overflow the fastest cache."""
+    dense_weights: int = 4_096
+    """Tokens are drawn side by side until they have this many weights, which the fastest cache holds."""
+    sparse_batch: int = 16
+    """Documents open side by side."""
     tokens_per_member: int = 5_000
     """A batch has at most one member for this many tokens, so a small corpus is sampled exactly."""
     cell_tokens: int = 20_000
@@ -80,7 +80,8 @@ class Chain:
         self._grid = Grid.of(counts, 2 ** int(np.log2(np.clip(blocks, 1, tuning.most_blocks))))
         if assignments is None:
             assignments = self._random.integers(topics, size=tokens, dtype=np.uint16)
-        batch = tuning.dense_batch if dense else tuning.sparse_batch
+        batch = tuning.dense_weights // padded(topics) // WIDTH * WIDTH
+        batch = min(max(batch, WIDTH), MOST_BATCH) if dense else tuning.sparse_batch
         batch = max(min(batch, tokens // tuning.tokens_per_member), 1)
         self._sampler = (DenseSampler if dense else SparseSampler)(self._grid, assignments, topics, batch)
         self._totals = np.bincount(assignments, minlength=topics)

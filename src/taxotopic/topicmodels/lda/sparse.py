@@ -7,16 +7,16 @@ overlap in the processor. With one open document this is the textbook sampler.
 """
 
 from math import isqrt
-from typing import Any
 
 import numpy as np
 from scipy.sparse import coo_array
 
-from taxotopic._runtime.kernels import allocating_kernel, inlined, kernel, next_random
+from taxotopic._runtime.kernels import allocating_kernel, inlined, kernel, next_random, unsigned
 from taxotopic.topicmodels.lda import vectors
 from taxotopic.topicmodels.lda.grid import Cell, Grid
 from taxotopic.topicmodels.lda.vectors import (
     WIDTH,
+    choose_lanes,
     count_up_to,
     find,
     gather,
@@ -34,6 +34,7 @@ _ROW_MARGIN = 6 * WIDTH
 _GROUPS = 4 * WIDTH
 # A row is patched, not rewritten, if (tokens of its last and next documents) × this < topics.
 _SHORT = 12
+_DRAWS, _LANES, _WEIGHTS, _SUMS = (WIDTH * place for place in (0, 1, 2, 2 + WIDTH))
 
 
 class SparseSampler:
@@ -56,7 +57,7 @@ class SparseSampler:
     def sample(self, cell: Cell, totals: np.ndarray, alpha: np.ndarray, beta: float, seed: int) -> np.ndarray:
         """Draw each token of a cell anew, and return the topics' totals afterwards."""
         grid, stride = self._grid, self._width + _ROW_MARGIN
-        floats = vectors.aligned_zeros((2 + 3 * self._batch) * stride, np.float32).reshape(-1, stride)
+        floats = vectors.aligned_zeros((2 + 2 * self._batch, stride), np.float32)
         floats[0, : self._size] = alpha
         sizes = np.zeros(self._width, np.int32)
         sizes[: self._size] = totals
@@ -66,7 +67,8 @@ class SparseSampler:
             (grid.words, self._assignments, self._places),
             (self._bounds.ravel(), self._topics, self._counts),
             (sizes, floats[0], floats[1]),
-            floats[2:].reshape(3, self._batch, stride),
+            floats[2:].reshape(2, self._batch, stride),
+            vectors.aligned_zeros(_SUMS + self._batch * self._width, np.float32),
             np.float32(beta),
             np.uint64(seed),
         )
@@ -127,18 +129,6 @@ def _fill(
         counts[places[token]] += 1
 
 
-@inlined
-def _pick(sums: np.ndarray, row: int, length: int, lanes: Any, ends: Any, target: float) -> int:
-    """The item at which `target` is reached, running down each lane of `length` running sums in turn."""
-    lane = min(count_up_to(ends, repeat(target)), WIDTH - 1)
-    limits = repeat(target) - (ends - lanes)
-    item, at = lane, 0
-    while at < length - WIDTH:
-        item += WIDTH * (count_up_to(load(sums, (row, at)), limits) > lane)
-        at += WIDTH
-    return item
-
-
 @allocating_kernel
 def _sample(
     pieces: tuple[np.ndarray, int, int],
@@ -146,26 +136,28 @@ def _sample(
     lists: tuple[np.ndarray, np.ndarray, np.ndarray],
     by_topic: tuple[np.ndarray, np.ndarray, np.ndarray],
     rows: np.ndarray,
+    sums: np.ndarray,
     beta: np.float32,
     state: np.uint64,
 ) -> None:
     """Draw a topic for each token that a block of documents has in one block of words.
 
-    An open document has a row in each of `rows`: its counts n_dk, its shares s_k, and running sums.
+    An open document has a row in each of `rows`: its counts n_dk and its shares s_k.
     Only this block's words and tokens are written.
     """
     starts, blocks, block = pieces
     words, assignments, places = tokens
     bounds, topics, counts = lists
     totals, alpha, inverses = by_topic
-    held, shares, sums = rows[0].view(np.int32), rows[1], rows[2]
+    held, shares, bits = rows[0].view(np.int32), rows[1], sums.view(np.uint32)
     width, batch, piece = len(totals), len(held), 0
     all_smoothing = np.float32(beta * (len(bounds) // 2))
     cursors, stops = np.zeros(batch, np.uint64), np.zeros(batch, np.uint64)
-    masses, lengths, picked = np.zeros(batch), np.zeros(batch, np.int64), np.zeros(batch, np.int64)
-    open_rows, spans = np.zeros(batch, np.uint64), np.zeros((batch, 2), np.int64)
+    entries, ends, picked = np.zeros(batch, np.uint32), np.zeros(batch, np.uint32), np.zeros(batch, np.int64)
+    masses, spans = np.zeros(batch), np.zeros((batch, 2), np.int64)
+    queue = np.zeros(batch * width // WIDTH + 1, np.uint32)
     for member in range(batch):
-        open_rows[member], spans[member, 1] = member, width  # A row's first document fills all of it.
+        queue[member], spans[member, 1] = member, width  # A row's first document fills all of it.
     for at in range(0, width, WIDTH):
         store(inverses, at, repeat(1) / (load(totals, at) + repeat(all_smoothing)))
 
@@ -201,15 +193,6 @@ def _sample(
         inverses[topic] = np.float32(1) / (np.float32(totals[topic]) + all_smoothing)
         hold(row, topic, change)
 
-    def weigh_list(row: int, word: int) -> int:
-        start, end = bounds[np.uint64(2 * word)], bounds[np.uint64(2 * word + 1)]
-        table, lanes, at = shares[row], repeat(0), 0
-        while start + at < end:
-            lanes = lanes + gather(table, topics, start + at) * load(counts, start + at)
-            store(sums, (row, at), lanes)
-            at += WIDTH
-        return at
-
     def draw_any_topic(row: int, draw: float, again: float) -> int:
         # Topics fall into groups by their remainder. First find the group, then walk along it.
         first = second = third = fourth = repeat(0)
@@ -217,58 +200,71 @@ def _sample(
             first, second = first + load(shares, (row, at)), second + load(shares, (row, at + WIDTH))
             third = third + load(shares, (row, at + 2 * WIDTH))
             fourth = fourth + load(shares, (row, at + 3 * WIDTH))
-        store(sums, (row, 0), first)
-        store(sums, (row, WIDTH), first + second)
-        store(sums, (row, 2 * WIDTH), first + second + third)
         lanes = first + second + third + fourth
-        store(sums, (row, 3 * WIDTH), lanes)
         ends = running_sum(lanes)
-        group = _pick(sums, row, _GROUPS, lanes, ends, np.float32(draw) * last(ends))
-        target = np.float32(again) * (sums[row, group] - (sums[row, group - WIDTH] if group >= WIDTH else 0))
-        topic = at = group
-        while at < width:
-            target -= shares[row, np.uint64(at)]
-            topic += _GROUPS * (target >= 0)
-            at += _GROUPS
-        return topic if topic < width and shares[row, topic] > 0 else 0  # Rounding can overshoot.
+        lane = min(count_up_to(ends, repeat(np.float32(draw) * last(ends))), WIDTH - 1)
+        limits = lanes * repeat(again)
+        topic = lane + WIDTH * 0
+        store(sums, _WEIGHTS, limits)
+        target = sums[unsigned(_WEIGHTS + lane)]
+        while topic < width:
+            target -= shares[row, unsigned(topic)]
+            if target < 0:
+                return topic
+            topic += WIDTH
+        return 0  # Rounding can overshoot.
 
     while batch:
         member = 0
         while member < batch:
-            row = open_rows[member]
+            row = queue[unsigned(member)]
             if cursors[row] < stops[row]:
                 member += 1
             elif piece == len(starts) - 1:
                 batch -= 1
-                open_rows[member] = open_rows[batch]
+                queue[member] = queue[batch]
             else:
                 cursors[row], stops[row] = starts[piece + block], starts[piece + block + 1]
                 if cursors[row] < stops[row]:
                     open_document(row, starts[piece], starts[piece + blocks])
                 piece += blocks
         for member in range(batch):
-            add(open_rows[member], cursors[open_rows[member]], -1)
-        for member in range(batch):
-            lengths[member] = weigh_list(open_rows[member], words[cursors[open_rows[member]]])
-        for member in range(batch):
-            row = open_rows[member]
-            following = words[min(cursors[row] + np.uint64(1), np.uint64(len(words) - 1))]
-            prefetch(topics, bounds[np.uint64(2 * following)])
-            prefetch(counts, bounds[np.uint64(2 * following)])
-            lanes = load(sums, (row, lengths[member] - WIDTH))
-            ends = running_sum(lanes)
-            state, draw = next_random(state)
-            target = np.float32(draw) * (last(ends) + beta * np.float32(masses[row]))
-            item = _pick(sums, row, lengths[member], lanes, ends, target)
-            picked[member] = item if target < last(ends) else -1
-        for member in range(batch):
-            row = open_rows[member]
+            row = queue[member]
             token = cursors[row]
-            place = bounds[np.uint64(2 * words[token])] + picked[member]
-            if picked[member] < 0 or counts[np.uint64(place)] == 0:
+            add(row, token, -1)
+            word = words[token]
+            entries[row], ends[row] = bounds[unsigned(2 * word)], bounds[unsigned(2 * word + 1)]
+            picked[row] = entries[row] - WIDTH
+            store(sums, _WEIGHTS + row * WIDTH, repeat(np.float32(masses[row]) * (beta / np.float32(WIDTH))))
+            state, sums[unsigned(_DRAWS + row)] = next_random(state)
+        job, jobs = 0, batch
+        while job < jobs:
+            row = queue[unsigned(job)]
+            entry, lanes = entries[row], load(sums, _WEIGHTS + row * WIDTH)
+            store(sums, _SUMS + job * WIDTH, lanes)
+            store(sums, _WEIGHTS + row * WIDTH, lanes + gather(shares, (row, 0), topics, entry) * load(counts, entry))
+            entries[row], queue[unsigned(jobs)] = entry + WIDTH, row
+            job, jobs = job + 1, jobs + (entry + WIDTH < ends[row])
+        for member in range(batch):
+            following = words[min(cursors[queue[member]] + unsigned(1), unsigned(len(words) - 1))]
+            entry = bounds[unsigned(2 * following)]
+            prefetch(topics, entry)
+            prefetch(counts, entry)
+            prefetch(counts, entry + WIDTH)
+        lanes, rests = choose_lanes(sums, _WEIGHTS, load(sums, _DRAWS))
+        store(bits, _LANES, lanes)
+        store(sums, _DRAWS, rests)
+        for job in range(jobs):
+            row = queue[job]
+            before = bits[unsigned(_SUMS + job * WIDTH + bits[unsigned(_LANES + row)])]
+            picked[row] += WIDTH * (before < bits[unsigned(_DRAWS + row)])
+        for member in range(batch):
+            row = queue[member]
+            token, place = cursors[row], picked[row] + bits[unsigned(_LANES + row)]
+            if place < bounds[unsigned(2 * words[token])] or counts[unsigned(place)] == 0:
                 state, draw = next_random(state)
                 state, again = next_random(state)
                 place = _place(bounds, topics, counts, words[token], draw_any_topic(row, draw, again))
-            places[token], assignments[token] = place, topics[np.uint64(place)]
+            places[token], assignments[token] = place, topics[unsigned(place)]
             add(row, token, 1)
-            cursors[row] += np.uint64(1)
+            cursors[row] += unsigned(1)

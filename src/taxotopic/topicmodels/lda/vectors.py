@@ -10,6 +10,7 @@ arrays must be padded to hold them all.
 
 import operator
 from collections.abc import Callable
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -47,11 +48,11 @@ def padded(count: Any) -> Any:
     return -(-count // WIDTH) * WIDTH
 
 
-def aligned_zeros(count: int, dtype: Any) -> np.ndarray:
+def aligned_zeros(shape: Any, dtype: Any) -> np.ndarray:
     """Zeros that start on a cache line, so that no vector straddles two."""
-    size = count * np.dtype(dtype).itemsize
+    size = np.prod(shape) * np.dtype(dtype).itemsize
     raw = np.zeros(size + 64, np.uint8)
-    return raw[-raw.ctypes.data % 64 :][:size].view(dtype)
+    return raw[-raw.ctypes.data % 64 :][:size].view(dtype).reshape(shape)
 
 
 def _operation(result: Any, emit: Callable[..., Any], *arguments: Any) -> tuple[Any, Any]:
@@ -88,8 +89,8 @@ class _Emitter:
         return (self.builder.sitofp if dtype.signed else self.builder.uitofp)(items, _FLOATS)
 
     def store(self, array: Any, at: Any, vector: Any) -> None:
-        target = self.builder.bitcast(self.address(array, at), _FLOATS.as_pointer())
-        self.builder.store(vector[1], target, align=1)
+        items = vector[1] if array[0].dtype == types.float32 else self.builder.fptosi(vector[1], _INDICES)
+        self.builder.store(items, self.builder.bitcast(self.address(array, at), items.type.as_pointer()), align=1)
 
     def repeat(self, number: Any, dtype: Any = types.float32) -> Any:
         value = self.context.cast(self.builder, number[1], number[0], dtype)
@@ -97,12 +98,12 @@ class _Emitter:
         first = self.builder.insert_element(empty, value, _INDEX(0))
         return self.builder.shuffle_vector(first, empty, _INDICES(None))
 
-    def gather(self, table: Any, array: Any, at: Any) -> Any:
+    def gather(self, table: Any, start: Any, array: Any, at: Any) -> Any:
         # Sixteen plain loads: the hardware gather measured slower.
-        first, result = self.address(array, at), _FLOATS(None)
+        entries, first, result = self.address(table, start), self.address(array, at), _FLOATS(None)
         for lane in range(WIDTH):
             index = self.builder.load(self.builder.gep(first, [_INDEX(lane)]))
-            value = self.builder.load(self.address(table, (array[0].dtype, index)))
+            value = self.builder.load(self.builder.gep(entries, [self.builder.zext(index, ir.IntType(64))]))
             result = self.builder.insert_element(result, value, _INDEX(lane))
         return result
 
@@ -116,6 +117,29 @@ class _Emitter:
             earlier = self.builder.fmul(self.builder.shuffle_vector(sums, sums, sources), kept, flags=_FUSED)
             sums = self.builder.fadd(sums, earlier, flags=_FUSED)
         return sums
+
+    def transposed(self, rows: list[Any]) -> list[Any]:
+        # Each round swaps one bit of the row's number with the same bit of the lane's.
+        for bit in (1, 2, 4, 8):
+            low = [lane + (WIDTH - bit) * bool(lane & bit) for lane in range(WIDTH)]
+            sources = _INDICES(low), _INDICES([lane + bit for lane in low])
+            rows = [
+                self.builder.shuffle_vector(rows[row & ~bit], rows[row | bit], sources[bool(row & bit)])
+                for row in range(WIDTH)
+            ]
+        return rows
+
+    def choose_lanes(self, array: Any, at: Any, draws: Any) -> Any:
+        builder = self.builder
+        first = builder.bitcast(self.address(array, at), _FLOATS.as_pointer())
+        rows = [builder.load(builder.gep(first, [_INDEX(row)]), align=1) for row in range(WIDTH)]
+        *ends, total = accumulate(self.transposed(rows), builder.fadd)
+        target, lanes, passed = builder.fmul(total, draws[1]), _FLOATS(None), _FLOATS(None)
+        for lane, end in enumerate(ends, 1):
+            beyond = builder.fcmp_ordered("<=", end, target)
+            lanes = builder.select(beyond, _FLOATS([float(lane)] * WIDTH), lanes)
+            passed = builder.select(beyond, end, passed)
+        return cgutils.pack_array(builder, [lanes, builder.fsub(target, passed)])
 
     def magnitude(self, vector: Any) -> Any:
         unsigned = self.builder.and_(self.builder.bitcast(vector[1], _INDICES), _INDICES([2**31 - 1] * WIDTH))
@@ -150,7 +174,7 @@ def load(_: Any, array: Any, at: Any) -> Any:
 
 @intrinsic
 def store(_: Any, array: Any, at: Any, vector: Any) -> Any:
-    """Write into a float32 array."""
+    """Write into a float32 array, or one of 32-bit integers."""
     return _operation(types.void, _Emitter.store, array, at, vector)
 
 
@@ -161,15 +185,24 @@ def repeat(_: Any, number: Any) -> Any:
 
 
 @intrinsic
-def gather(_: Any, table: Any, array: Any, at: Any) -> Any:
-    """The float32 entries of `table` that 16 items of `array` index."""
-    return _operation(_VECTOR, _Emitter.gather, table, array, at)
+def gather(_: Any, table: Any, start: Any, array: Any, at: Any) -> Any:
+    """The float32 entries of `table`, counted from `start`, that 16 items of `array` index."""
+    return _operation(_VECTOR, _Emitter.gather, table, start, array, at)
 
 
 @intrinsic
 def running_sum(_: Any, vector: Any) -> Any:
     """Each lane plus all the lanes before it."""
     return _operation(_VECTOR, _Emitter.running_sum, vector)
+
+
+@intrinsic
+def choose_lanes(_: Any, array: Any, at: Any, draws: Any) -> Any:
+    """Draw a lane from each of 16 consecutive vectors of weights, given 16 numbers in [0, 1).
+
+    Gives the lanes, and how far into its lane's weight each draw fell.
+    """
+    return _operation(types.UniTuple(_VECTOR, 2), _Emitter.choose_lanes, array, at, draws)
 
 
 @intrinsic
