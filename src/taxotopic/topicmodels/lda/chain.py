@@ -8,7 +8,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from taxotopic._runtime.workers import Workers
-from taxotopic.topicmodels.lda.dense import MOST_BATCH, DenseSampler
+from taxotopic.topicmodels.lda.dense import DenseSampler
+from taxotopic.topicmodels.lda.draws import MOST_BATCH
 from taxotopic.topicmodels.lda.grid import Cell, Grid
 from taxotopic.topicmodels.lda.priors import CountHistogram
 from taxotopic.topicmodels.lda.sparse import SparseSampler

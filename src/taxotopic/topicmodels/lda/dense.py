@@ -8,24 +8,10 @@ the draws overlap. With a batch of one this is the textbook sampler.
 import numpy as np
 from scipy.sparse import coo_array
 
-from taxotopic._runtime.kernels import kernel, next_random, unsigned
+from taxotopic._runtime.kernels import kernel, unsigned
+from taxotopic.topicmodels.lda.draws import FREE, WEIGHTS, draw_lanes, lane_of, passes
 from taxotopic.topicmodels.lda.grid import Cell, Grid
-from taxotopic.topicmodels.lda.vectors import (
-    WIDTH,
-    aligned_zeros,
-    choose_lanes,
-    load,
-    padded,
-    prefetch,
-    repeat,
-    store,
-)
-
-MOST_BATCH = 64
-_STREAM_STEP = 0x9E3779B97F4A7C15  # What `next_random` adds to its state.
-# Where the parts of the scratch array begin. A batch has draws, the lanes that they chose, and a
-# vector of weights for each token. Rows follow: α, 1 / (n_k + V β), and each token's running sums.
-_DRAWS, _LANES, _WEIGHTS, _ROWS = (MOST_BATCH * place for place in (0, 1, 2, 2 + WIDTH))
+from taxotopic.topicmodels.lda.vectors import WIDTH, aligned_zeros, load, padded, prefetch, repeat, store
 
 
 class DenseSampler:
@@ -39,7 +25,7 @@ class DenseSampler:
             for sizes in (np.diff(grid.document_starts), grid.frequencies)
         )
         # No two threads work on one block of documents at once.
-        self._scratch = aligned_zeros((grid.blocks, _ROWS + (2 + batch) * width), np.float32)
+        self._scratch = aligned_zeros((grid.blocks, FREE + (2 + batch) * width), np.float32)
         self._cells = {}
         for cell in grid.cells:
             positions, documents = (_interleaved(column, batch) for column in grid.tokens_of(cell))
@@ -50,7 +36,7 @@ class DenseSampler:
     def sample(self, cell: Cell, totals: np.ndarray, alpha: np.ndarray, beta: float, seed: int) -> np.ndarray:
         """Draw each token of a cell anew, and return the topics' totals afterwards."""
         floats, sizes = self._scratch[cell[0]], np.zeros(self._width, np.int32)
-        floats[_ROWS : _ROWS + self._size], sizes[: self._size] = alpha, totals
+        floats[FREE : FREE + self._size], sizes[: self._size] = alpha, totals
         counts, shape = (self._by_document, self._by_word, sizes), (0,) * (self._width // WIDTH)
         _sample(*self._cells[cell][1], *counts, floats, floats.view(np.uint32), beta, self._size, seed, shape)
         return sizes[: self._size]
@@ -105,11 +91,11 @@ def _sample(
 
     `documents` and `words` say where each token's rows of counts begin; only those rows are written.
     `shape` has an item for each vector of a row. Its length is part of its type, so the loops over
-    a row are unrolled. `bits` is the scratch array `floats` read as whole numbers, which keeps the
-    order of positive floats and is quicker to compare.
+    a row are unrolled. The free part of `floats` holds rows: α, then room for 1 / (n_k + V β), then
+    room for the running sums of each token of a batch.
     """
-    width, end = WIDTH * len(shape), len(topics)
-    inverses, sums = _ROWS + width, _ROWS + 2 * width
+    width, end, state = WIDTH * len(shape), len(topics), np.uint64(seed)
+    alpha, inverses, sums = FREE, FREE + width, FREE + 2 * width
     batch = (len(floats) - sums) // width
     smoothing, all_smoothing = repeat(beta), repeat(beta * (len(by_word) // width))
 
@@ -122,10 +108,6 @@ def _sample(
         members = min(batch, end - first)
         for member in range(members):
             add(unsigned(first + member), topics[unsigned(first + member)], -1)
-        for member in range(members):
-            # Each token has its own place in the stream, so this loop is vectorised.
-            state = unsigned(seed) + unsigned(first + member) * unsigned(_STREAM_STEP)
-            floats[unsigned(_DRAWS + member)] = next_random(np.uint64(state))[1]
         for at in range(0, width, WIDTH):
             store(floats, inverses + at, repeat(1) / (load(totals, at) + all_smoothing))
         following = first + batch if first + 2 * batch <= end else first
@@ -138,18 +120,14 @@ def _sample(
             for at in range(0, width, WIDTH):
                 if at:
                     store(floats, sums + member * width + at, lanes)
-                share = (load(by_document, document + at) + load(floats, _ROWS + at)) * load(floats, inverses + at)
-                lanes = lanes + share * (load(by_word, word + at) + smoothing)
-            store(floats, _WEIGHTS + member * WIDTH, lanes)
-        for member in range(0, members, WIDTH):
-            lanes, rests = choose_lanes(floats, _WEIGHTS + member * WIDTH, load(floats, _DRAWS + member))
-            store(bits, _LANES + member, lanes)
-            store(floats, _DRAWS + member, rests)
+                share = load(by_document, document + at) + load(floats, alpha + at)
+                lanes = lanes + share * load(floats, inverses + at) * (load(by_word, word + at) + smoothing)
+            store(floats, WEIGHTS + member * WIDTH, lanes)
+        state = draw_lanes(floats, bits, members, state)
         for member in range(members):
-            lane, rest, passed = bits[unsigned(_LANES + member)], bits[unsigned(_DRAWS + member)], 0
+            topic = lane = lane_of(bits, member)
             for at in range(WIDTH, width, WIDTH):
-                passed += bits[unsigned(sums + member * width + at + lane)] < rest
-            # Rounding can carry a draw past the last topic.
-            topic = unsigned(min(lane + WIDTH * passed, size - 1))
+                topic += WIDTH * passes(bits, member, sums + member * width + at + lane)
+            topic = min(topic, size - 1)  # Rounding can carry a draw past the last topic.
             topics[unsigned(first + member)] = topic
-            add(unsigned(first + member), topic, 1)
+            add(unsigned(first + member), unsigned(topic), 1)

@@ -11,12 +11,12 @@ from math import isqrt
 import numpy as np
 from scipy.sparse import coo_array
 
-from taxotopic._runtime.kernels import allocating_kernel, inlined, kernel, next_random, unsigned
+from taxotopic._runtime.kernels import allocating_kernel, inlined, kernel, next_random, signed, unsigned
 from taxotopic.topicmodels.lda import vectors
+from taxotopic.topicmodels.lda.draws import FREE, WEIGHTS, draw_lanes, lane_of, passes
 from taxotopic.topicmodels.lda.grid import Cell, Grid
 from taxotopic.topicmodels.lda.vectors import (
     WIDTH,
-    choose_lanes,
     count_up_to,
     find,
     gather,
@@ -30,11 +30,8 @@ from taxotopic.topicmodels.lda.vectors import (
 
 # Rows a multiple of 4 kB apart would compete for the same few cache lines.
 _ROW_MARGIN = 6 * WIDTH
-# Topics are summed this many at a time, which reads some of the margin's zeros.
-_GROUPS = 4 * WIDTH
 # A row is patched, not rewritten, if (tokens of its last and next documents) × this < topics.
 _SHORT = 12
-_DRAWS, _LANES, _WEIGHTS, _SUMS = (WIDTH * place for place in (0, 1, 2, 2 + WIDTH))
 
 
 class SparseSampler:
@@ -49,7 +46,7 @@ class SparseSampler:
         room = vectors.padded(np.minimum(grid.frequencies, topics))
         self._bounds = np.column_stack([room.cumsum() - room] * 2).astype(np.uint32)
         self._topics = vectors.aligned_zeros(room.sum(), np.uint16)
-        self._counts = vectors.aligned_zeros(room.sum(), np.int32)
+        self._counts = vectors.aligned_zeros(room.sum(), np.min_scalar_type(grid.frequencies.max()))
         self._places = np.empty(len(assignments), np.uint32)
         self._sweeps = 0
         self._make_lists()
@@ -68,7 +65,7 @@ class SparseSampler:
             (self._bounds.ravel(), self._topics, self._counts),
             (sizes, floats[0], floats[1]),
             floats[2:].reshape(2, self._batch, stride),
-            vectors.aligned_zeros(_SUMS + self._batch * self._width, np.float32),
+            vectors.aligned_zeros(FREE + self._batch * self._width, np.float32),
             np.float32(beta),
             np.uint64(seed),
         )
@@ -89,7 +86,7 @@ class SparseSampler:
         places = np.flatnonzero(self._counts != 0)
         rows = np.searchsorted(self._bounds[:, 0], places, side="right") - 1
         return coo_array(
-            (self._counts[places], (rows, self._topics[places])), (len(self._bounds), self._size)
+            (self._counts[places].astype(np.int32), (rows, self._topics[places])), (len(self._bounds), self._size)
         )
 
     def _make_lists(self) -> None:
@@ -129,6 +126,21 @@ def _fill(
         counts[places[token]] += 1
 
 
+@inlined
+def _any_topic(shares: np.ndarray, width: int, target: float) -> int:
+    """The topic at which the shares add up to `target`, running down each lane of their vectors in turn."""
+    lanes = repeat(0)
+    for at in range(0, width, WIDTH):
+        lanes = lanes + load(shares, at)
+    ends = running_sum(lanes)
+    lane = min(count_up_to(ends, repeat(target)), WIDTH - 1)
+    rest, topic = repeat(target) - (ends - lanes), lane
+    for at in range(0, width - WIDTH, WIDTH):
+        rest = rest - load(shares, at)
+        topic += WIDTH * (count_up_to(repeat(0), rest) > lane)
+    return topic if shares[topic] > 0 else 0  # Rounding can overshoot.
+
+
 @allocating_kernel
 def _sample(
     pieces: tuple[np.ndarray, int, int],
@@ -136,28 +148,28 @@ def _sample(
     lists: tuple[np.ndarray, np.ndarray, np.ndarray],
     by_topic: tuple[np.ndarray, np.ndarray, np.ndarray],
     rows: np.ndarray,
-    sums: np.ndarray,
+    floats: np.ndarray,
     beta: np.float32,
     state: np.uint64,
 ) -> None:
     """Draw a topic for each token that a block of documents has in one block of words.
 
-    An open document has a row in each of `rows`: its counts n_dk and its shares s_k.
-    Only this block's words and tokens are written.
+    An open document has a row in each of `rows`: its counts n_dk and its shares s_k. The free part
+    of `floats` has room for the running sums of a batch. Only this block's words and tokens are written.
     """
     starts, blocks, block = pieces
     words, assignments, places = tokens
     bounds, topics, counts = lists
     totals, alpha, inverses = by_topic
-    held, shares, bits = rows[0].view(np.int32), rows[1], sums.view(np.uint32)
+    held, shares, bits = rows[0].view(np.int32), rows[1], floats.view(np.uint32)
     width, batch, piece = len(totals), len(held), 0
     all_smoothing = np.float32(beta * (len(bounds) // 2))
     cursors, stops = np.zeros(batch, np.uint64), np.zeros(batch, np.uint64)
-    entries, ends, picked = np.zeros(batch, np.uint32), np.zeros(batch, np.uint32), np.zeros(batch, np.int64)
-    masses, spans = np.zeros(batch), np.zeros((batch, 2), np.int64)
-    queue = np.zeros(batch * width // WIDTH + 1, np.uint32)
+    masses, shifts, picked = np.zeros(batch), np.zeros(batch, np.int64), np.zeros(batch, np.int64)
+    open_rows, spans = np.zeros(batch, np.uint64), np.zeros((batch, 2), np.int64)
+    queue = np.zeros(batch * width // WIDTH + WIDTH, np.uint32)
     for member in range(batch):
-        queue[member], spans[member, 1] = member, width  # A row's first document fills all of it.
+        open_rows[member], spans[member, 1] = member, width  # A row's first document fills all of it.
     for at in range(0, width, WIDTH):
         store(inverses, at, repeat(1) / (load(totals, at) + repeat(all_smoothing)))
 
@@ -193,78 +205,67 @@ def _sample(
         inverses[topic] = np.float32(1) / (np.float32(totals[topic]) + all_smoothing)
         hold(row, topic, change)
 
-    def draw_any_topic(row: int, draw: float, again: float) -> int:
-        # Topics fall into groups by their remainder. First find the group, then walk along it.
-        first = second = third = fourth = repeat(0)
-        for at in range(0, width, _GROUPS):
-            first, second = first + load(shares, (row, at)), second + load(shares, (row, at + WIDTH))
-            third = third + load(shares, (row, at + 2 * WIDTH))
-            fourth = fourth + load(shares, (row, at + 3 * WIDTH))
-        lanes = first + second + third + fourth
-        ends = running_sum(lanes)
-        lane = min(count_up_to(ends, repeat(np.float32(draw) * last(ends))), WIDTH - 1)
-        limits = lanes * repeat(again)
-        topic = lane + WIDTH * 0
-        store(sums, _WEIGHTS, limits)
-        target = sums[unsigned(_WEIGHTS + lane)]
-        while topic < width:
-            target -= shares[row, unsigned(topic)]
-            if target < 0:
-                return topic
-            topic += WIDTH
-        return 0  # Rounding can overshoot.
+    def following(row: int) -> int:
+        return min(cursors[row] + unsigned(1), unsigned(len(words) - 1))
 
     while batch:
         member = 0
         while member < batch:
-            row = queue[unsigned(member)]
+            row = open_rows[unsigned(member)]
             if cursors[row] < stops[row]:
                 member += 1
             elif piece == len(starts) - 1:
                 batch -= 1
-                queue[member] = queue[batch]
+                open_rows[member] = open_rows[batch]
             else:
                 cursors[row], stops[row] = starts[piece + block], starts[piece + block + 1]
                 if cursors[row] < stops[row]:
                     open_document(row, starts[piece], starts[piece + blocks])
                 piece += blocks
+                soon = min(piece + blocks + block, len(starts) - 2)
+                for token in range(starts[soon], starts[soon + 1] + WIDTH, WIDTH):
+                    prefetch(words, token)
+                    prefetch(places, token)
+                    prefetch(assignments, token)
+        # A loop along each list would end where the processor does not expect it. So the vectors of all
+        # lists go into one queue, as the rows that they belong to.
+        queued = 0
         for member in range(batch):
-            row = queue[member]
-            token = cursors[row]
-            add(row, token, -1)
-            word = words[token]
-            entries[row], ends[row] = bounds[unsigned(2 * word)], bounds[unsigned(2 * word + 1)]
-            picked[row] = entries[row] - WIDTH
-            store(sums, _WEIGHTS + row * WIDTH, repeat(np.float32(masses[row]) * (beta / np.float32(WIDTH))))
-            state, sums[unsigned(_DRAWS + row)] = next_random(state)
-        job, jobs = 0, batch
-        while job < jobs:
-            row = queue[unsigned(job)]
-            entry, lanes = entries[row], load(sums, _WEIGHTS + row * WIDTH)
-            store(sums, _SUMS + job * WIDTH, lanes)
-            store(sums, _WEIGHTS + row * WIDTH, lanes + gather(shares, (row, 0), topics, entry) * load(counts, entry))
-            entries[row], queue[unsigned(jobs)] = entry + WIDTH, row
-            job, jobs = job + 1, jobs + (entry + WIDTH < ends[row])
+            row = open_rows[member]
+            word = words[cursors[row]]
+            start, end = signed(bounds[unsigned(2 * word)]), signed(bounds[unsigned(2 * word + 1)])
+            shifts[row], picked[row] = start - queued * WIDTH, start - WIDTH
+            length = (end - start + WIDTH - 1) // WIDTH
+            store(queue, queued, repeat(np.int32(row)))
+            for at in range(WIDTH, length):
+                queue[queued + at] = row
+            queued += length
+            prefetch(bounds, 2 * words[following(row)])
+            prefetch(counts, places[following(row)])
         for member in range(batch):
-            following = words[min(cursors[queue[member]] + unsigned(1), unsigned(len(words) - 1))]
-            entry = bounds[unsigned(2 * following)]
-            prefetch(topics, entry)
-            prefetch(counts, entry)
-            prefetch(counts, entry + WIDTH)
-        lanes, rests = choose_lanes(sums, _WEIGHTS, load(sums, _DRAWS))
-        store(bits, _LANES, lanes)
-        store(sums, _DRAWS, rests)
-        for job in range(jobs):
-            row = queue[job]
-            before = bits[unsigned(_SUMS + job * WIDTH + bits[unsigned(_LANES + row)])]
-            picked[row] += WIDTH * (before < bits[unsigned(_DRAWS + row)])
+            add(open_rows[member], cursors[open_rows[member]], -1)
+        # The smoothing part comes first in every lane, so a draw that passes no running sum fell in it.
+        for member in range(len(masses)):
+            store(floats, WEIGHTS + member * WIDTH, repeat(masses[member] * (beta / WIDTH)))
+        for item in range(queued):
+            owner = queue[item]
+            entry, lanes = shifts[owner] + item * WIDTH, load(floats, WEIGHTS + owner * WIDTH)
+            store(floats, FREE + item * WIDTH, lanes)
+            lanes = lanes + gather(shares, (owner, 0), topics, entry) * load(counts, entry)
+            store(floats, WEIGHTS + owner * WIDTH, lanes)
+        state = draw_lanes(floats, bits, len(masses), state)
+        for item in range(queued):
+            owner = queue[item]
+            picked[owner] += WIDTH * passes(bits, owner, FREE + item * WIDTH + lane_of(bits, owner))
         for member in range(batch):
-            row = queue[member]
-            token, place = cursors[row], picked[row] + bits[unsigned(_LANES + row)]
-            if place < bounds[unsigned(2 * words[token])] or counts[unsigned(place)] == 0:
+            row = open_rows[member]
+            word, place = words[cursors[row]], picked[row] + lane_of(bits, signed(row))
+            if place < bounds[unsigned(2 * word)] or counts[unsigned(place)] == 0:
                 state, draw = next_random(state)
-                state, again = next_random(state)
-                place = _place(bounds, topics, counts, words[token], draw_any_topic(row, draw, again))
-            places[token], assignments[token] = place, topics[unsigned(place)]
-            add(row, token, 1)
+                place = _place(bounds, topics, counts, word, _any_topic(shares[row], width, draw * masses[row]))
+            places[cursors[row]], assignments[cursors[row]] = place, topics[unsigned(place)]
+            add(row, cursors[row], 1)
+            for at in (0, 2 * WIDTH):
+                prefetch(topics, bounds[unsigned(2 * words[following(row)])] + at)
+                prefetch(counts, bounds[unsigned(2 * words[following(row)])] + at)
             cursors[row] += unsigned(1)
