@@ -115,7 +115,7 @@ def _sample(
             document, word = documents[unsigned(first + member)], words[unsigned(first + member)]
             for at in range(0, width, 2 * WIDTH):
                 prefetch(by_word, words[unsigned(following + member)] + at)
-                prefetch(by_document, document + width + at)
+                prefetch(by_document, documents[unsigned(following + member)] + at)
             lanes = repeat(0)
             for at in range(0, width, WIDTH):
                 if at:

@@ -49,7 +49,8 @@ class SparseSampler:
         self._counts = vectors.aligned_zeros(room.sum(), np.min_scalar_type(grid.frequencies.max()))
         self._places = np.empty(len(assignments), np.uint32)
         self._sweeps = 0
-        self._make_lists()
+        self._topics[:] = self._width  # An unused entry names no topic.
+        _fill(grid.words, self._assignments, self._places, self._bounds.ravel(), self._topics, self._counts)
 
     def sample(self, cell: Cell, totals: np.ndarray, alpha: np.ndarray, beta: float, seed: int) -> np.ndarray:
         """Draw each token of a cell anew, and return the topics' totals afterwards."""
@@ -74,8 +75,9 @@ class SparseSampler:
     def end_sweep(self) -> None:
         # Lists shrink fast at first and then hardly at all, so empty entries are dropped ever more rarely.
         self._sweeps += 1
-        if isqrt(self._sweeps) ** 2 == self._sweeps:
-            self._make_lists()
+        if self._sweeps % isqrt(self._sweeps) == 0:
+            moves = np.empty(len(self._counts), np.uint32)
+            _compact(self._bounds, self._topics, self._counts, self._width, moves, self._places)
 
     def assignments(self) -> np.ndarray:
         """Each token's topic, in the grid's order."""
@@ -88,12 +90,6 @@ class SparseSampler:
         return coo_array(
             (self._counts[places].astype(np.int32), (rows, self._topics[places])), (len(self._bounds), self._size)
         )
-
-    def _make_lists(self) -> None:
-        self._bounds[:, 1] = self._bounds[:, 0]
-        self._topics[:], self._counts[:] = self._width, 0  # An unused entry names no topic.
-        lists = self._bounds.ravel(), self._topics, self._counts
-        _fill(self._grid.words, self._assignments, self._places, *lists)
 
 
 @inlined
@@ -126,15 +122,33 @@ def _fill(
         counts[places[token]] += 1
 
 
+@kernel
+def _compact(
+    bounds: np.ndarray, topics: np.ndarray, counts: np.ndarray, unused: int, moves: np.ndarray, places: np.ndarray
+) -> None:
+    """Close the gaps in every list. `moves` has room for where each entry goes."""
+    for word in range(len(bounds)):
+        end = signed(bounds[word, 0])
+        for entry in range(bounds[word, 0], bounds[word, 1]):
+            moves[entry], topics[end], counts[end] = end, topics[entry], counts[entry]
+            end += counts[entry] > 0
+        for entry in range(end, bounds[word, 1]):
+            topics[entry], counts[entry] = unused, 0
+        bounds[word, 1] = end
+    for token in range(len(places)):
+        places[token] = moves[places[token]]
+
+
 @inlined
-def _any_topic(shares: np.ndarray, width: int, target: float) -> int:
-    """The topic at which the shares add up to `target`, running down each lane of their vectors in turn."""
+def _any_topic(shares: np.ndarray, width: int, draw: float) -> int:
+    """A topic in proportion to its share, running down each lane of their vectors in turn."""
     lanes = repeat(0)
     for at in range(0, width, WIDTH):
         lanes = lanes + load(shares, at)
     ends = running_sum(lanes)
-    lane = min(count_up_to(ends, repeat(target)), WIDTH - 1)
-    rest, topic = repeat(target) - (ends - lanes), lane
+    target = repeat(draw) * repeat(last(ends))
+    lane = min(count_up_to(ends, target), WIDTH - 1)
+    rest, topic = target - (ends - lanes), lane
     for at in range(0, width - WIDTH, WIDTH):
         rest = rest - load(shares, at)
         topic += WIDTH * (count_up_to(repeat(0), rest) > lane)
@@ -262,7 +276,7 @@ def _sample(
             word, place = words[cursors[row]], picked[row] + lane_of(bits, signed(row))
             if place < bounds[unsigned(2 * word)] or counts[unsigned(place)] == 0:
                 state, draw = next_random(state)
-                place = _place(bounds, topics, counts, word, _any_topic(shares[row], width, draw * masses[row]))
+                place = _place(bounds, topics, counts, word, _any_topic(shares[row], width, draw))
             places[cursors[row]], assignments[cursors[row]] = place, topics[unsigned(place)]
             add(row, cursors[row], 1)
             for at in (0, 2 * WIDTH):

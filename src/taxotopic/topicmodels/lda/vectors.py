@@ -10,7 +10,7 @@ arrays must be padded to hold them all.
 
 import operator
 from collections.abc import Callable
-from itertools import accumulate
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -133,13 +133,22 @@ class _Emitter:
         builder = self.builder
         first = builder.bitcast(self.address(array, at), _FLOATS.as_pointer())
         rows = [builder.load(builder.gep(first, [_INDEX(row)]), align=1) for row in range(WIDTH)]
-        *ends, total = accumulate(self.transposed(rows), builder.fadd)
-        target, lanes, passed = builder.fmul(total, draws[1]), _FLOATS(None), _FLOATS(None)
-        for lane, end in enumerate(ends, 1):
-            beyond = builder.fcmp_ordered("<=", end, target)
-            lanes = builder.select(beyond, _FLOATS([float(lane)] * WIDTH), lanes)
-            passed = builder.select(beyond, end, passed)
-        return cgutils.pack_array(builder, [lanes, builder.fsub(target, passed)])
+        # A binary search in a tree of sums, with a draw in each lane.
+        levels = [self.transposed(rows)]
+        while len(levels[-1]) > 1:
+            levels.append(list(map(builder.fadd, levels[-1][::2], levels[-1][1::2])))
+        rests, lanes = builder.fmul(levels.pop()[0], draws[1]), _FLOATS(None)
+        turns: list[Any] = []
+        for level in reversed(levels):
+            lefts = level[::2]
+            for turn in turns:
+                half = len(lefts) // 2
+                lefts = list(map(partial(builder.select, turn), lefts[half:], lefts[:half]))
+            turn = builder.fcmp_ordered("<=", lefts[0], rests)
+            rests = builder.select(turn, builder.fsub(rests, lefts[0]), rests)
+            lanes = builder.select(turn, builder.fadd(lanes, _FLOATS([WIDTH / len(level)] * WIDTH)), lanes)
+            turns.append(turn)
+        return cgutils.pack_array(builder, [lanes, rests])
 
     def magnitude(self, vector: Any) -> Any:
         unsigned = self.builder.and_(self.builder.bitcast(vector[1], _INDICES), _INDICES([2**31 - 1] * WIDTH))
