@@ -1,11 +1,16 @@
 """LDA beside tomotopy, gensim and scikit-learn: time and held-out perplexity.
 
-    python benchmarks/lda.py DATA_FOLDER [--words N] [--topics K ...] [--corpora NAME ...] [--threads N ...]
+    python benchmarks/lda.py DATA_FOLDER [--corpora NAME ...] [--topics K ...] [--rivals NAME ...]
+                                         [--sweeps N] [--copies N] [--threads N]
 
-Every library gets the same counts, α 0.1 and β 0.01, both fixed; the samplers make 200 sweeps.
-Our time is all of `fit`, after compiling; tomotopy's leaves out adding the documents. One thread is
-timed by CPU time and more by the clock. To end in about three minutes, each corpus is cut to a
-number of words that depends on the number of topics: `--words 100000000` uses all of it.
+A corpus is DATA_FOLDER/NAME/docs.parquet, with a `text` column. All of it is learnt from, but for 1,000
+documents that are held out. For one that is far larger than the CPU's cache, join several as `A+B`, and
+repeat the training documents with `--copies`.
+
+Every library gets the same counts, α 0.1 and β 0.01, both fixed. The samplers make the same number of
+sweeps, and gensim and scikit-learn five passes. Our time is all of `fit`, after compiling; tomotopy's
+leaves out adding the documents. One thread is timed by CPU time and more by the clock.
+The defaults take about five minutes, nearly all of it tomotopy's.
 """
 
 import argparse
@@ -16,30 +21,29 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 import tomotopy
-from scipy.sparse import csr_array, csr_matrix
+from scipy.sparse import csr_array, csr_matrix, vstack
 from threadpoolctl import threadpool_limits
 
 import taxotopic as tt
 from taxotopic.corpus import Vocabulary, merge
 from taxotopic.topicmodels.lda.quality import halves
 
-SWEEPS, ALPHA, BETA = 200, 0.1, 0.01
+ALPHA, BETA = 0.1, 0.01
 VARIATIONAL_PASSES = 5
 HELD_OUT_DOCUMENTS, HELD_OUT_LENGTH = 1_000, 200
 
 
-def read_counts(path):
-    texts = pl.read_parquet(path)["text"].shuffle(seed=0)
+def read_counts(paths):
+    texts = pl.concat(pl.read_parquet(path)["text"] for path in paths).shuffle(seed=0)
     shard = merge(tt.Corpus.read(texts.to_frame()).collection)
     vocabulary = Vocabulary.of(shard, least_documents=5, largest_share=0.5, most_terms=100_000)
     counts = vocabulary.counts(shard).astype(np.int32)
     return counts[np.diff(counts.indptr) > 0]
 
 
-def split(counts, words):
-    """Training documents of about `words` tokens, and others thinned so that no long one decides."""
-    held_out, rest = counts[:HELD_OUT_DOCUMENTS], counts[HELD_OUT_DOCUMENTS:]
-    train = rest[: np.searchsorted(rest.sum(axis=1).cumsum(), words) + 1]
+def split(counts, copies):
+    """Training documents, and others thinned so that no long one decides."""
+    held_out, train = counts[:HELD_OUT_DOCUMENTS], vstack([counts[HELD_OUT_DOCUMENTS:]] * copies)
     known = np.flatnonzero(train.sum(axis=0))
     train, held_out = train[:, known], held_out[:, known]
     rates = np.minimum(HELD_OUT_LENGTH / np.maximum(held_out.sum(axis=1), 1), 1)
@@ -69,19 +73,20 @@ def timed(job, threads):
     return clock() - start, result
 
 
-def ours(counts, topics, threads):
+def ours(counts, topics, sweeps, threads):
     model = tt.LDA(topics, iterations=1, alpha=ALPHA, beta=BETA, optimize=False, threads=threads, quiet=True)
-    model.fit(counts).set_params(iterations=SWEEPS)
+    model.fit(counts).set_params(iterations=sweeps)
     return timed(lambda: model.fit(counts), threads)[0], model.components_
 
 
-def rival(counts, topics, threads):
+def tomotopy_lda(counts, topics, sweeps, threads):
     model = tomotopy.LDAModel(k=topics, alpha=ALPHA, eta=BETA, seed=0)
     model.optim_interval = 0
-    tokens = counts.indices.repeat(counts.data).astype(str)
+    names = np.arange(counts.shape[1]).astype(str).astype(object)
+    tokens = names[counts.indices.repeat(counts.data)]
     for document in np.split(tokens, counts.sum(axis=1).cumsum()[:-1]):
         model.add_doc(document.tolist())
-    seconds, _ = timed(lambda: model.train(SWEEPS, workers=threads), threads)
+    seconds, _ = timed(lambda: model.train(sweeps, workers=threads), threads)
     weights = np.empty((topics, counts.shape[1]))
     weights[:, [int(word) for word in model.used_vocabs]] = [
         model.get_topic_word_dist(k) for k in range(topics)
@@ -89,7 +94,7 @@ def rival(counts, topics, threads):
     return seconds, weights
 
 
-def gensim(counts, topics, threads):
+def gensim(counts, topics, sweeps, threads):
     from gensim.matutils import Sparse2Corpus
     from gensim.models import LdaModel
 
@@ -105,7 +110,7 @@ def gensim(counts, topics, threads):
     return seconds, model.get_topics()
 
 
-def scikit_learn(counts, topics, threads):
+def scikit_learn(counts, topics, sweeps, threads):
     from sklearn.decomposition import LatentDirichletAllocation
 
     options = {"doc_topic_prior": ALPHA, "topic_word_prior": BETA, "max_iter": VARIATIONAL_PASSES}
@@ -113,48 +118,38 @@ def scikit_learn(counts, topics, threads):
     return timed(lambda: model.fit(csr_array(counts)), threads)[0], model.components_
 
 
+RIVALS = {"tomotopy": tomotopy_lda, "gensim": gensim, "scikit-learn": scikit_learn}
+
+
 def row(*cells):
     print("| " + " | ".join(map(str, cells)) + " |", flush=True)
-
-
-def header(*names):
-    row(*names)
-    row(*["---"] * len(names))
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--words", type=int)
+    parser.add_argument("--corpora", nargs="+", default=["reuters21578"])
     parser.add_argument("--topics", type=int, nargs="+", default=[20, 100, 1000])
-    parser.add_argument("--corpora", nargs="+", default=["20ng", "wikispeedia", "reddit_worldnews"])
-    parser.add_argument("--threads", type=int, nargs="+", default=[1, 2])
+    parser.add_argument("--rivals", nargs="+", choices=RIVALS, default=["tomotopy"])
+    parser.add_argument("--sweeps", type=int, default=200)
+    parser.add_argument("--copies", type=int, default=1)
+    parser.add_argument("--threads", type=int, default=1)
     given = parser.parse_args()
-    corpora = {name: read_counts(given.data / name / "docs.parquet") for name in given.corpora}
 
     print(f"tomotopy {tomotopy.__version__} ({tomotopy.isa})\n")
-    header(
-        "Corpus", "Words", "Topics", "Threads", "Ours, s", "tomotopy, s", "Speed", "Perplexity", "tomotopy's"
-    )
-    for name, counts in corpora.items():
+    row("Corpus", "Words", "Topics", "Rival", "Ours, s", "Rival, s", "Speed", "Perplexity", "Rival's")
+    row(*["---"] * 9)
+    for name in given.corpora:
+        counts = read_counts(given.data / part / "docs.parquet" for part in name.split("+"))
+        train, held_out = split(counts, given.copies)
         for topics in given.topics:
-            train, held_out = split(counts, given.words or (400_000 if topics <= 100 else 100_000))
-            for threads in given.threads:
-                times, fits = zip(*(fit(train, topics, threads) for fit in (ours, rival)), strict=True)
-                figures = [f"{seconds:.2f}" for seconds in times] + [f"{times[1] / times[0]:.1f}×"]
-                figures += [f"{perplexity(weights, held_out):,.0f}" for weights in fits]
-                row(name, f"{train.sum():,}", topics, threads, *figures)
-
-    name = given.corpora[0]
-    train, held_out = split(corpora[name], given.words or 400_000)
-    print(
-        f"\n{name}, {train.sum():,} words, one thread; variational methods make {VARIATIONAL_PASSES} passes\n"
-    )
-    header("Library", "Topics", "Seconds", "Perplexity")
-    for topics in (topics for topics in given.topics if topics <= 100):
-        for library, fit in {"taxotopic": ours, "gensim": gensim, "scikit-learn": scikit_learn}.items():
-            seconds, weights = fit(train, topics, 1)
-            row(library, topics, f"{seconds:.2f}", f"{perplexity(weights, held_out):,.0f}")
+            job = train, topics, given.sweeps, given.threads
+            our_seconds, our_weights = ours(*job)
+            for rival in given.rivals:
+                seconds, weights = RIVALS[rival](*job)
+                times = f"{our_seconds:.1f}", f"{seconds:.1f}", f"{seconds / our_seconds:.1f}×"
+                fits = (f"{perplexity(each, held_out):,.0f}" for each in (our_weights, weights))
+                row(name, f"{train.sum():,}", topics, rival, *times, *fits)
 
 
 if __name__ == "__main__":

@@ -124,6 +124,17 @@ def test_threads_change_nothing_and_counts_add_up(tuning):
 
 
 @both_samplers
+def test_a_full_batch_draws_from_long_lists_without_bias(tuning):
+    # With one word, its list is longer than a vector of vectors, and each topic's share is known.
+    alpha = np.linspace(0.002, 0.02, 300)
+    counts, tuning = csr_array(np.full((3_000, 1), 2)), replace(tuning, tokens_per_member=1)
+    found = draws(Chain(counts, alpha, 20.0, 0, tuning=tuning), 220)[20:]
+    assert np.bincount(found.ravel()) / found.size == pytest.approx(alpha / alpha.sum(), rel=0.2)
+    agreement = (alpha * (alpha + 1)).sum() / (alpha.sum() * (alpha.sum() + 1))
+    assert np.mean(found[:, ::2] == found[:, 1::2]) == pytest.approx(agreement, abs=0.005)
+
+
+@both_samplers
 def test_one_huge_document_among_empty_ones(tuning):
     counts = csr_array([[0, 0, 0], [90_000, 5, 0], [0, 0, 0], [1, 0, 1], [0, 0, 0]])
     chain = Chain(counts, np.full(2, 0.1), 0.01, 0, tuning=tuning)

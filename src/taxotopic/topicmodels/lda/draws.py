@@ -22,7 +22,9 @@ def draw_lanes(floats: np.ndarray, bits: np.ndarray, members: int, state: np.uin
     """Choose each member's lane, and return the next random state. `bits` is `floats` seen as uint32."""
     for member in range(members):
         # Each member has its own place in the stream, so this loop is vectorised.
-        floats[unsigned(_RESTS + member)] = next_random(state + np.uint64(member) * np.uint64(_STREAM_STEP))[1]
+        floats[unsigned(_RESTS + member)] = next_random(state + np.uint64(member) * np.uint64(_STREAM_STEP))[
+            1
+        ]
     for member in range(0, members, WIDTH):
         lanes, rests = choose_lanes(floats, WEIGHTS + member * WIDTH, load(floats, _RESTS + member))
         store(bits, _LANES + member, lanes)

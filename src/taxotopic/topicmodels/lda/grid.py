@@ -5,6 +5,7 @@ depends on the corpus alone, which is why the result does not depend on the numb
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -57,7 +58,7 @@ class Grid:
     def document_starts(self) -> np.ndarray:
         return np.ascontiguousarray(self.starts[:: self.blocks])
 
-    @property
+    @cached_property
     def diagonals(self) -> list[list[Cell]]:
         blocks = range(self.blocks)
         return [[(block, (block + shift) % self.blocks) for block in blocks] for shift in blocks]

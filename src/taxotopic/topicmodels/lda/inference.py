@@ -61,11 +61,11 @@ class Topics:
     def expected_counts(self, documents: csr_array) -> np.ndarray:
         """How many of each document's tokens each topic explains. A row depends on its document alone."""
         width = padded(self.size)
-        by_topic = aligned_zeros(2 * width, np.float32).reshape(2, width)
+        by_topic = aligned_zeros((2, width), np.float32)
         by_topic[:, : self.size] = self.alpha, self.inverses
         longest = int(np.diff(documents.indptr).max(initial=0))
-        scratch = aligned_zeros(2 * longest * width, np.float32).reshape(2, longest, width)
-        expected = aligned_zeros(documents.shape[0] * width, np.float32).reshape(-1, width)
+        scratch = aligned_zeros((2, longest, width), np.float32)
+        expected = aligned_zeros((documents.shape[0], width), np.float32)
         _infer(Csr.of(documents), self._word_counts, by_topic, np.float32(self.beta), scratch, expected)
         return np.maximum(expected[:, : self.size], 0)
 

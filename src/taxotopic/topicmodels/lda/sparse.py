@@ -2,26 +2,25 @@
 
 With s_k = (n_dk + α_k) / (n_k + V β), topic k's weight is s_k n_wk + s_k β. The first part is summed
 over the word's short list. The second part's sum is kept up to date, and searched only when a draw
-falls in it. A few documents are open at once and give a token each in turn, so that their draws
+falls in it. Several documents are open at once and give a token each in turn, so that their draws
 overlap in the processor. With one open document this is the textbook sampler.
 """
-
-from math import isqrt
 
 import numpy as np
 from scipy.sparse import coo_array
 
-from taxotopic._runtime.kernels import allocating_kernel, inlined, kernel, next_random, signed, unsigned
-from taxotopic.topicmodels.lda import vectors
+from taxotopic._runtime.kernels import allocating_kernel, inlined, next_random, signed, unsigned
 from taxotopic.topicmodels.lda.draws import FREE, WEIGHTS, draw_lanes, lane_of, passes
 from taxotopic.topicmodels.lda.grid import Cell, Grid
+from taxotopic.topicmodels.lda.lists import Lists, WordLists, place_of
 from taxotopic.topicmodels.lda.vectors import (
     WIDTH,
+    aligned_zeros,
     count_up_to,
-    find,
     gather,
     last,
     load,
+    padded,
     prefetch,
     repeat,
     running_sum,
@@ -35,49 +34,35 @@ _SHORT = 12
 
 
 class SparseSampler:
-    """Keeps a list of topics and counts for each word, and nothing for a document that is not open.
-
-    An entry whose count falls to zero stays, to be reused, so each token can remember its place.
-    """
+    """Keeps a list of topics and counts for each word, and nothing for a document that is not open."""
 
     def __init__(self, grid: Grid, assignments: np.ndarray, topics: int, batch: int) -> None:
         self._grid, self._assignments, self._batch = grid, assignments.copy(), batch
-        self._size, self._width = topics, vectors.padded(topics)
-        room = vectors.padded(np.minimum(grid.frequencies, topics))
-        self._bounds = np.column_stack([room.cumsum() - room] * 2).astype(np.uint32)
-        self._topics = vectors.aligned_zeros(room.sum(), np.uint16)
-        self._counts = vectors.aligned_zeros(room.sum(), np.min_scalar_type(grid.frequencies.max()))
-        self._places = np.empty(len(assignments), np.uint32)
-        self._sweeps = 0
-        self._topics[:] = self._width  # An unused entry names no topic.
-        _fill(grid.words, self._assignments, self._places, self._bounds.ravel(), self._topics, self._counts)
+        self._size, self._width = topics, padded(topics)
+        self._lists = WordLists(grid, self._assignments, topics)
 
     def sample(self, cell: Cell, totals: np.ndarray, alpha: np.ndarray, beta: float, seed: int) -> np.ndarray:
         """Draw each token of a cell anew, and return the topics' totals afterwards."""
         grid, stride = self._grid, self._width + _ROW_MARGIN
-        floats = vectors.aligned_zeros((2 + 2 * self._batch, stride), np.float32)
+        floats = aligned_zeros((2 + 2 * self._batch, stride), np.float32)
         floats[0, : self._size] = alpha
         sizes = np.zeros(self._width, np.int32)
         sizes[: self._size] = totals
         first, end = grid.document_cuts[cell[0] : cell[0] + 2] * grid.blocks
         _sample(
             (grid.starts[first : end + 1], grid.blocks, cell[1]),
-            (grid.words, self._assignments, self._places),
-            (self._bounds.ravel(), self._topics, self._counts),
+            (grid.words, self._assignments, self._lists.places),
+            self._lists.arrays,
             (sizes, floats[0], floats[1]),
             floats[2:].reshape(2, self._batch, stride),
-            vectors.aligned_zeros(FREE + self._batch * self._width, np.float32),
+            aligned_zeros(FREE + self._batch * self._width, np.float32),
             np.float32(beta),
             np.uint64(seed),
         )
         return sizes[: self._size]
 
     def end_sweep(self) -> None:
-        # Lists shrink fast at first and then hardly at all, so empty entries are dropped ever more rarely.
-        self._sweeps += 1
-        if self._sweeps % isqrt(self._sweeps) == 0:
-            moves = np.empty(len(self._counts), np.uint32)
-            _compact(self._bounds, self._topics, self._counts, self._width, moves, self._places)
+        self._lists.compact()
 
     def assignments(self) -> np.ndarray:
         """Each token's topic, in the grid's order."""
@@ -85,58 +70,7 @@ class SparseSampler:
 
     def word_counts(self) -> coo_array:
         """Tokens by the grid's rows and topics."""
-        places = np.flatnonzero(self._counts != 0)
-        rows = np.searchsorted(self._bounds[:, 0], places, side="right") - 1
-        return coo_array(
-            (self._counts[places].astype(np.int32), (rows, self._topics[places])), (len(self._bounds), self._size)
-        )
-
-
-@inlined
-def _place(bounds: np.ndarray, topics: np.ndarray, counts: np.ndarray, word: int, topic: int) -> int:
-    """The topic's entry in a word's list. A new one takes the first empty entry, or goes at the end."""
-    end = np.int64(bounds[np.uint64(2 * word + 1)])
-    place = end
-    for at in range(bounds[np.uint64(2 * word)], end, WIDTH):
-        lane = find(topics, at, topic)
-        if lane < WIDTH:
-            return at + lane
-        lane = find(counts, at, 0)
-        place = min(place, at + lane) if lane < WIDTH else place
-    topics[np.uint64(place)] = topic
-    bounds[np.uint64(2 * word + 1)] += place == end
-    return int(place)
-
-
-@kernel
-def _fill(
-    words: np.ndarray,
-    assignments: np.ndarray,
-    places: np.ndarray,
-    bounds: np.ndarray,
-    topics: np.ndarray,
-    counts: np.ndarray,
-) -> None:
-    for token in range(len(words)):
-        places[token] = _place(bounds, topics, counts, words[token], assignments[token])
-        counts[places[token]] += 1
-
-
-@kernel
-def _compact(
-    bounds: np.ndarray, topics: np.ndarray, counts: np.ndarray, unused: int, moves: np.ndarray, places: np.ndarray
-) -> None:
-    """Close the gaps in every list. `moves` has room for where each entry goes."""
-    for word in range(len(bounds)):
-        end = signed(bounds[word, 0])
-        for entry in range(bounds[word, 0], bounds[word, 1]):
-            moves[entry], topics[end], counts[end] = end, topics[entry], counts[entry]
-            end += counts[entry] > 0
-        for entry in range(end, bounds[word, 1]):
-            topics[entry], counts[entry] = unused, 0
-        bounds[word, 1] = end
-    for token in range(len(places)):
-        places[token] = moves[places[token]]
+        return self._lists.matrix()
 
 
 @inlined
@@ -159,7 +93,7 @@ def _any_topic(shares: np.ndarray, width: int, draw: float) -> int:
 def _sample(
     pieces: tuple[np.ndarray, int, int],
     tokens: tuple[np.ndarray, np.ndarray, np.ndarray],
-    lists: tuple[np.ndarray, np.ndarray, np.ndarray],
+    lists: Lists,
     by_topic: tuple[np.ndarray, np.ndarray, np.ndarray],
     rows: np.ndarray,
     floats: np.ndarray,
@@ -196,14 +130,14 @@ def _sample(
     def open_document(row: int, first: int, end: int) -> None:
         if end - first + spans[row, 1] - spans[row, 0] < width // _SHORT:
             for token in range(spans[row, 0], spans[row, 1]):
-                hold(row, assignments[np.uint64(token)], -1)
+                hold(row, assignments[unsigned(token)], -1)
             for token in range(first, end):
-                hold(row, assignments[np.uint64(token)], 1)
+                hold(row, assignments[unsigned(token)], 1)
         else:
             for at in range(0, width, WIDTH):
                 store(rows, (0, row, at), repeat(0))
-            for token in range(first, end):
-                held[row, assignments[np.uint64(token)]] += 1
+            for token in range(unsigned(first), unsigned(end)):
+                held[row, assignments[token]] += 1
             lanes = repeat(0)
             for at in range(0, width, WIDTH):
                 share = (load(held, (row, at)) + load(alpha, at)) * load(inverses, at)
@@ -276,7 +210,7 @@ def _sample(
             word, place = words[cursors[row]], picked[row] + lane_of(bits, signed(row))
             if place < bounds[unsigned(2 * word)] or counts[unsigned(place)] == 0:
                 state, draw = next_random(state)
-                place = _place(bounds, topics, counts, word, _any_topic(shares[row], width, draw))
+                place = place_of(lists, word, _any_topic(shares[row], width, draw))
             places[cursors[row]], assignments[cursors[row]] = place, topics[unsigned(place)]
             add(row, cursors[row], 1)
             for at in (0, 2 * WIDTH):

@@ -50,7 +50,7 @@ def padded(count: Any) -> Any:
 
 def aligned_zeros(shape: Any, dtype: Any) -> np.ndarray:
     """Zeros that start on a cache line, so that no vector straddles two."""
-    size = np.prod(shape) * np.dtype(dtype).itemsize
+    size = int(np.prod(shape)) * np.dtype(dtype).itemsize
     raw = np.zeros(size + 64, np.uint8)
     return raw[-raw.ctypes.data % 64 :][:size].view(dtype).reshape(shape)
 
@@ -90,7 +90,9 @@ class _Emitter:
 
     def store(self, array: Any, at: Any, vector: Any) -> None:
         items = vector[1] if array[0].dtype == types.float32 else self.builder.fptosi(vector[1], _INDICES)
-        self.builder.store(items, self.builder.bitcast(self.address(array, at), items.type.as_pointer()), align=1)
+        self.builder.store(
+            items, self.builder.bitcast(self.address(array, at), items.type.as_pointer()), align=1
+        )
 
     def repeat(self, number: Any, dtype: Any = types.float32) -> Any:
         value = self.context.cast(self.builder, number[1], number[0], dtype)
