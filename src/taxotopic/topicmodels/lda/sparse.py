@@ -29,6 +29,8 @@ from taxotopic.topicmodels.lda.vectors import (
 
 # Rows a multiple of 4 kB apart would compete for the same few cache lines.
 _ROW_MARGIN = 6 * WIDTH
+# Topics are summed this many at a time, which reads some of the margin's zeros.
+_GROUPS = 4 * WIDTH
 # A row is patched, not rewritten, if (tokens of its last and next documents) × this < topics.
 _SHORT = 12
 
@@ -75,18 +77,24 @@ class SparseSampler:
 
 @inlined
 def _any_topic(shares: np.ndarray, width: int, draw: float) -> int:
-    """A topic in proportion to its share, running down each lane of their vectors in turn."""
-    lanes = repeat(0)
-    for at in range(0, width, WIDTH):
-        lanes = lanes + load(shares, at)
+    """Draw in proportion to the shares: first a group of topics with one remainder, then along it."""
+    first = second = third = fourth = repeat(0)
+    for at in range(0, width, _GROUPS):
+        first, second = first + load(shares, at), second + load(shares, at + WIDTH)
+        third, fourth = third + load(shares, at + 2 * WIDTH), fourth + load(shares, at + 3 * WIDTH)
+    lanes = first + second + third + fourth
     ends = running_sum(lanes)
     target = repeat(draw) * repeat(last(ends))
     lane = min(count_up_to(ends, target), WIDTH - 1)
-    rest, topic = target - (ends - lanes), lane
-    for at in range(0, width - WIDTH, WIDTH):
-        rest = rest - load(shares, at)
-        topic += WIDTH * (count_up_to(repeat(0), rest) > lane)
-    return topic if shares[topic] > 0 else 0  # Rounding can overshoot.
+    # The rest covers all the lanes before this one and none after it, so a count tells whether it goes on.
+    rest, at = target - (ends - lanes), 0
+    for group in (first, second, third):
+        if count_up_to(group, rest) <= lane:
+            break
+        rest, at = rest - group, at + WIDTH
+    while at < width and count_up_to(load(shares, at), rest) > lane:
+        rest, at = rest - load(shares, at), at + _GROUPS
+    return at + lane if at < width and shares[at + lane] > 0 else 0  # Rounding can overshoot.
 
 
 @allocating_kernel
