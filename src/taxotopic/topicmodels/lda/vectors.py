@@ -101,12 +101,15 @@ class _Emitter:
         return self.builder.shuffle_vector(first, empty, _INDICES(None))
 
     def gather(self, table: Any, start: Any, array: Any, at: Any) -> Any:
-        # Sixteen plain loads: the hardware gather measured slower.
-        entries, first, result = self.address(table, start), self.address(array, at), _FLOATS(None)
+        # Sixteen plain loads: the hardware gather measured slower. Indices are read four to a
+        # little-endian word, because loads are what the processor runs short of.
+        builder, word, result = self.builder, ir.IntType(64), _FLOATS(None)
+        entries = self.address(table, start)
+        first = builder.bitcast(self.address(array, at), word.as_pointer())
         for lane in range(WIDTH):
-            index = self.builder.load(self.builder.gep(first, [_INDEX(lane)]))
-            value = self.builder.load(self.builder.gep(entries, [self.builder.zext(index, ir.IntType(64))]))
-            result = self.builder.insert_element(result, value, _INDEX(lane))
+            four = builder.load(builder.gep(first, [_INDEX(lane // 4)]), align=1)
+            index = builder.and_(builder.lshr(four, word(lane % 4 * 16)), word(0xFFFF))
+            result = builder.insert_element(result, builder.load(builder.gep(entries, [index])), _INDEX(lane))
         return result
 
     def running_sum(self, vector: Any) -> Any:
@@ -197,7 +200,7 @@ def repeat(_: Any, number: Any) -> Any:
 
 @intrinsic
 def gather(_: Any, table: Any, start: Any, array: Any, at: Any) -> Any:
-    """The float32 entries of `table`, counted from `start`, that 16 items of `array` index."""
+    """The float32 entries of `table`, counted from `start`, that 16 uint16 items of `array` index."""
     return _operation(_VECTOR, _Emitter.gather, table, start, array, at)
 
 
