@@ -113,8 +113,9 @@ def _sample(
         following = first + batch if first + 2 * batch <= end else first
         for member in range(members):
             document, word = documents[unsigned(first + member)], words[unsigned(first + member)]
+            for at in range(0, width, WIDTH if np.iinfo(by_word.dtype).bits > 16 else 2 * WIDTH):
+                prefetch(by_word, words[unsigned(following + member)] + at)  # Once for each cache line.
             for at in range(0, width, 2 * WIDTH):
-                prefetch(by_word, words[unsigned(following + member)] + at)
                 prefetch(by_document, documents[unsigned(following + member)] + at)
             lanes = repeat(0)
             for at in range(0, width, WIDTH):

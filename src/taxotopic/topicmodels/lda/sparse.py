@@ -123,6 +123,7 @@ def _sample(
     cursors, stops = np.zeros(batch, np.uint64), np.zeros(batch, np.uint64)
     masses, shifts, picked = np.zeros(batch), np.zeros(batch, np.int64), np.zeros(batch, np.int64)
     open_rows, spans = np.zeros(batch, np.uint64), np.zeros((batch, 2), np.int64)
+    # Item i of the queue is the vector of entries at shifts[its row] + 16 i.
     queue = np.zeros(batch * width // WIDTH + WIDTH, np.uint32)
     for member in range(batch):
         open_rows[member], spans[member, 1] = member, width  # A row's first document fills all of it.
@@ -192,7 +193,7 @@ def _sample(
             start, end = signed(bounds[unsigned(2 * word)]), signed(bounds[unsigned(2 * word + 1)])
             shifts[row], picked[row] = start - queued * WIDTH, start - WIDTH
             length = (end - start + WIDTH - 1) // WIDTH
-            store(queue, queued, repeat(np.int32(row)))
+            store(queue, queued, repeat(np.int32(row)))  # One write serves most lists.
             for at in range(WIDTH, length):
                 queue[queued + at] = row
             queued += length
