@@ -1,8 +1,9 @@
 """The encoder: texts to unit vectors."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import chain, islice
 from threading import Lock
 from typing import Any, Self, TypeVar
 
@@ -17,7 +18,6 @@ from taxotopic.text.encoder.tokenizer import Tokenizer, head
 Part = TypeVar("Part", Network, Tokenizer)
 
 TOKENS = 128
-_TEXTS_A_TASK = 32
 _TEXTS_A_WRITE = 1024  # An interrupted run loses no more vectors than these.
 _TOKENS_A_BATCH = 256  # Smaller batches are slower, and larger ones no faster.
 _MOST_LOADED = 4
@@ -57,57 +57,56 @@ class Encoder:
     def embed(
         self, texts: Sequence[str], workers: Workers, cache: VectorCache | None = None, tokens: int = TOKENS
     ) -> np.ndarray:
-        """A unit vector for each text, from its first `tokens`.
-
-        Dynamic quantisation scales by a whole batch. So each text is run alone, and its vector depends on
-        nothing else.
-        """
+        """A unit vector for each text, which depends on its first `tokens` and on nothing else."""
         distinct, places = _distinct([head(text, tokens) for text in texts])
         vectors = np.empty((len(distinct), self.dimensions), np.float32)
-        missing = list(range(len(distinct)))
+        missing: Sequence[int] = range(len(distinct))
         if cache is not None:
             # Another release of the runtime may round differently, and a cache must not change a result.
             scope = f"{self.fingerprint} {tokens} {runtime().__version__}"
             missing = cache.fill(scope, distinct, vectors)
-
-        def encode(rows: list[int]) -> list[int]:
-            network, tokenizer = self._part(Network), self.tokenizer
-            inputs = [np.array([tokenizer.ids(distinct[row], tokens)]) for row in rows]
-            vectors[rows] = np.concatenate([network.run(ids) for ids in inputs])
-            return rows
-
-        done = workers.map(encode, _blocks(missing, _TEXTS_A_TASK))
-        unsaved: list[int] = []
-        for rows in workers.progress(done, "Encoding", len(missing), size=len):
-            unsaved += rows
-            if cache is not None and (len(unsaved) >= _TEXTS_A_WRITE or rows[-1] == missing[-1]):
-                cache.keep(scope, [distinct[row] for row in unsaved], vectors[unsaved])
-                unsaved = []
+        done = self._encode(Network.run_apart, distinct, missing, tokens, vectors, workers)
+        while rows := list(islice(done, _TEXTS_A_WRITE)):
+            if cache is not None:
+                cache.keep(scope, [distinct[row] for row in rows], vectors[rows])
         return vectors if len(distinct) == len(places) else vectors[places]
 
     def embed_short(self, texts: Sequence[str], workers: Workers) -> np.ndarray:
-        """As `embed`, but faster for words and titles, which it runs in batches of equal length.
+        """As `embed`, for words and titles, which share batches whatever the network.
 
-        The batches depend only on `texts`, but a vector varies slightly with the others in its batch.
+        The batches depend only on `texts`, but a vector may vary slightly with the others in its batch.
         """
         distinct, places = _distinct(texts)
-        network, tokenizer = self._part(Network), self.tokenizer
-        ids = [tokenizer.ids(text, TOKENS) for text in distinct]
-        by_length = defaultdict(list)
-        for row, tokens in enumerate(ids):
-            by_length[len(tokens)].append(row)
-        batches = [
-            batch for length, rows in by_length.items() for batch in _blocks(rows, _TOKENS_A_BATCH // length)
-        ]
         vectors = np.empty((len(distinct), self.dimensions), np.float32)
-
-        def encode(rows: list[int]) -> int:
-            vectors[rows] = network.run(np.array([ids[row] for row in rows]))
-            return len(rows)
-
-        for _ in workers.progress(workers.map(encode, batches), "Encoding words", len(ids), size=int):
-            pass
+        list(self._encode(Network.run, distinct, range(len(distinct)), TOKENS, vectors, workers))
         return vectors if len(distinct) == len(places) else vectors[places]
+
+    def _encode(
+        self,
+        run: Callable[[Network, np.ndarray], np.ndarray],
+        texts: list[str],
+        rows: Sequence[int],
+        tokens: int,
+        vectors: np.ndarray,
+        workers: Workers,
+    ) -> Iterator[int]:
+        """Fill these `rows` of `vectors`, and yield each when it is done. A batch has one length: no padding."""
+
+        def encode(batch: dict[int, list[int]]) -> list[int]:
+            vectors[list(batch)] = run(self._part(Network), np.array(list(batch.values())))
+            return list(batch)
+
+        def batches() -> Iterator[dict[int, list[int]]]:
+            by_length: dict[int, dict[int, list[int]]] = defaultdict(dict)
+            for row in rows:
+                ids = self.tokenizer.ids(texts[row], tokens)
+                by_length[len(ids)][row] = ids
+                if len(by_length[len(ids)]) >= _TOKENS_A_BATCH // len(ids):
+                    yield by_length.pop(len(ids))
+            yield from by_length.values()
+
+        done = workers.progress(workers.map(encode, batches()), "Encoding", len(rows), size=len)
+        return chain.from_iterable(done)
 
     def token_counts(self, texts: Sequence[str], tokens: int = TOKENS) -> np.ndarray:
         """How many tokens `embed` reads of each text, special ones included. Its time follows their sum."""
@@ -162,7 +161,3 @@ def _distinct(texts: Sequence[str]) -> tuple[list[str], list[int]]:
     seen: dict[str, int] = {}
     places = [seen.setdefault(text, len(seen)) for text in texts]
     return list(seen), places
-
-
-def _blocks(rows: list[int], size: int) -> list[list[int]]:
-    return [rows[first : first + size] for first in range(0, len(rows), size)]
