@@ -4,6 +4,9 @@ import numpy as np
 
 from taxotopic._runtime.arrays import Bools, Float32s, Int32Grid, Int32s, Int64s, Uint16s
 from taxotopic._runtime.kernels import kernel
+from taxotopic.text.instructions import prefetch
+
+_AHEAD = np.uint64(16)  # Tokens.
 
 
 @kernel
@@ -32,9 +35,13 @@ def invert(
 
     A row of `cursors` starts as (-1, the place before the term's list). `counts` starts at zero.
     """
+    last = np.uint64(len(tokens) - 1)
     for document in range(len(offsets) - 1):
         length = 0
         for position in range(np.uint64(offsets[document]), np.uint64(offsets[document + 1])):
+            coming = np.uint32(cursors[np.uint32(tokens[min(position + _AHEAD, last)]), 1] + 1)
+            prefetch(documents, coming)
+            prefetch(counts, coming)
             term = np.uint32(tokens[position])
             place = np.uint32(cursors[term, 1] + (cursors[term, 0] != document))
             cursors[term, 0], cursors[term, 1] = document, place

@@ -19,7 +19,7 @@ from taxotopic._runtime.workers import lazy
 from taxotopic.errors import InputError
 from taxotopic.text import languages
 from taxotopic.text.clauses import LONGEST, quote_clauses
-from taxotopic.text.numbering import copy_lines, fill_table, hash_lines, number_pieces, number_terms
+from taxotopic.text.numbering import copy_lines, copy_stemmable, fill_table, hash_lines, number_pieces, number_terms
 from taxotopic.text.packed import PADDING, Texts
 from taxotopic.text.splitting import find_pieces
 
@@ -104,22 +104,21 @@ class Analyser:
 
     def analyse(self, texts: Texts | Iterable[str]) -> Analysis:
         packed = texts if isinstance(texts, Texts) else self.pack(texts)
-        data, size = _read_only(packed.data), len(packed.data)
+        data, size = packed.data, len(packed.data)
         longest = size if size < _SMALL else int(np.diff(packed.offsets).max())
         scratch = *_scratch(longest), np.empty(longest, np.uint64)
         # These are upper bounds: pages that the kernel never writes cost nothing.
         tokens, pieces = np.empty(size, np.int32), np.empty(4 * size, np.uint8)
         offsets = np.zeros(len(packed) + 1, np.int64)
-        slots, count = 1 << int(4 * size**0.7).bit_length(), -1
+        slots, count = 1 << int(2 * size**0.7).bit_length(), -1
         while count < 0:
-            table, keys = np.zeros(slots, np.uint32), np.empty((slots // 2, 2), np.uint64)
+            table, frequencies = np.zeros((slots, 2), np.uint64), np.empty(slots * 3 // 4, np.int32)
             count, written = number_pieces(
-                data, packed.offsets, *self._rules(), *scratch, table, keys, pieces, tokens, offsets
+                data, packed.offsets, *self._rules(), *scratch, table, frequencies, pieces, tokens, offsets
             )
             slots *= 4
-        table.fill(0)
         return self._to_terms(
-            tokens[: offsets[-1]], offsets, pieces[:written].tobytes(), keys[: count + 1], table
+            tokens[: offsets[-1]], offsets, pieces[:written].tobytes(), frequencies[: count + 1], table
         )
 
     def terms(self, texts: Texts | Iterable[str]) -> list[list[str]]:
@@ -143,7 +142,7 @@ class Analyser:
         scratch = _scratch(int(np.diff(texts.offsets).max(initial=0)))
         lines = np.empty(LONGEST * len(rows), np.uint8)
         size = quote_clauses(
-            _read_only(texts.data), texts.offsets, *self._rules(), *scratch, rows, places, lines
+            texts.data, texts.offsets, *self._rules(), *scratch, rows, places, lines
         )
         return unpack_strings(lines[:size])
 
@@ -155,31 +154,33 @@ class Analyser:
         )
 
     def _to_terms(
-        self, tokens: np.ndarray, offsets: np.ndarray, pieces: bytes, keys: np.ndarray, table: np.ndarray
+        self, tokens: np.ndarray, offsets: np.ndarray, pieces: bytes, frequencies: np.ndarray, table: np.ndarray
     ) -> Analysis:
         """The slow work, once for each distinct piece. `tokens` has piece numbers, and is overwritten."""
+        count = len(frequencies) - 1
+        stem_lines = np.empty(count, np.int32)
         with _FOLDING:
-            count, versions = len(keys) - 1, [pieces, *self._words_and_stems(pieces)]
-        data, lines = _hashed(b"".join(versions), len(versions) * count)
+            # A little at a time, which reuses memory and lets other threads have the GIL.
+            words = b"".join(map(self._fold, _SOME_LINES.findall(pieces)))
+            stem_count, stems = self._stems(words, stem_lines)
+        data, lines = _hashed(pieces + words + stems, 2 * count + stem_count)
         term_of, chosen = np.empty(count + 1, np.int32), np.empty((2, count), np.int32)
         is_content, copied = np.empty(count, bool), np.empty(len(data), np.uint8)
         stop = _stop_table(self.language)
-        terms = number_terms(lines, *stop, keys, table, term_of, chosen, is_content, tokens)
+        terms = number_terms(lines, stem_lines, stop, frequencies, table, term_of, chosen, is_content, tokens)
         middle = copy_lines(data, lines, chosen[0, :terms], copied)
         end = middle + copy_lines(data, lines, chosen[1, :terms], copied[middle:])
         return Analysis(tokens, offsets, copied[:middle], copied[middle:end], is_content[:terms])
 
-    def _words_and_stems(self, pieces: bytes) -> list[bytes]:
-        """Lines of folded words and, if the language has a stemmer, lines of their stems."""
-        # A little at a time, which reuses memory and lets other threads have the GIL.
-        words = [self._fold(some) for some in _SOME_LINES.findall(pieces)]
-        if self.language not in languages.STEMMERS:
-            return [b"".join(words)]
-        stemmer = Stemmer.Stemmer(languages.STEMMERS[self.language], 0)
-        return [
-            b"".join(words),
-            b"".join([b"\n".join(stemmer.stemWords(some.split(b"\n"))) for some in words]),
-        ]
+    def _stems(self, words: bytes, places: np.ndarray) -> tuple[int, bytes]:
+        """The number and the lines of the stems that may differ from their words. See `copy_stemmable`."""
+        copied, endings = np.empty(len(words), np.uint8), languages.stemmed_endings(self.language)
+        count, size = copy_stemmable(np.frombuffer(words, np.uint8), endings, places, copied)
+        if not count:
+            return 0, b""
+        stem = Stemmer.Stemmer(languages.STEMMERS[self.language], 0).stemWords
+        stretches = _SOME_LINES.findall(copied[:size].tobytes())
+        return count, b"".join([b"\n".join(stem(some.split(b"\n"))) for some in stretches])
 
     def _fold(self, pieces: bytes) -> bytes:
         """Lines in one Unicode form and one letter case, without dots."""
@@ -205,22 +206,13 @@ def _hashed(content: bytes, count: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 @cache
-def _stop_table(language: str) -> tuple[np.ndarray, np.ndarray]:
+def _stop_table(language: str) -> np.ndarray:
     words = languages.stop_words(language)
     _, lines = _hashed(pack_strings(words).tobytes(), len(words))
-    table = np.zeros(16 << len(words).bit_length(), np.uint32)
+    table = np.zeros((8 << len(words).bit_length(), 2), np.uint64)
     fill_table(table, lines)
-    return table, lines
+    return table
 
 
 def _scratch(longest: int) -> tuple[np.ndarray, np.ndarray]:
     return np.empty((longest + 2, 2), np.int32), np.empty((longest + 2, 2), np.int32)
-
-
-def _read_only(data: np.ndarray) -> np.ndarray:
-    """Numba compiles anew for a writable array; bytes objects give read-only ones."""
-    if not data.flags.writeable:
-        return data
-    view = data.view()
-    view.flags.writeable = False
-    return view

@@ -1,4 +1,4 @@
-"""Machine instructions for reading bytes, which Numba has no words for. Only kernels can call them."""
+"""Machine instructions for reading memory, which Numba has no words for. Only kernels can call them."""
 
 from collections.abc import Callable
 from typing import Any, cast
@@ -13,9 +13,13 @@ _WORD = ir.IntType(64)
 _BYTES = ir.VectorType(ir.IntType(8), BLOCK)
 
 
-def _load(kind: Any, context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+def _address(kind: Any, context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     array = context.make_array(signature.args[0])(context, builder, arguments[0])
-    return builder.load(builder.bitcast(builder.gep(array.data, [arguments[1]]), kind.as_pointer()), align=1)
+    return builder.bitcast(builder.gep(array.data, [arguments[1]]), kind.as_pointer())
+
+
+def _load(kind: Any, context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    return builder.load(_address(kind, context, builder, signature, arguments), align=1)
 
 
 def _eight_bytes(_: Any, data: Any, position: Any) -> Any:
@@ -49,6 +53,20 @@ def _lowest_bit(_: Any, bits: Any) -> Any:
     return types.int64(types.uint64), generate
 
 
+def _prefetch(_: Any, array: Any, position: Any) -> Any:
+    """Start to bring a value of a contiguous array into the cache, and go on without waiting for it."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        address = _address(ir.IntType(8), context, builder, signature, arguments)
+        # For reading, to be kept close, and data rather than code.
+        given = [address, *map(ir.IntType(32), (0, 3, 1))]
+        kind = ir.FunctionType(ir.VoidType(), [each.type for each in given])
+        builder.call(builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind), given)
+
+    return types.none(array, types.uint64), generate
+
+
+prefetch = cast(Callable[[np.ndarray, int], None], intrinsic(_prefetch))
 eight_bytes = cast(Callable[[np.ndarray, int], int], intrinsic(_eight_bytes))
 block_bits = cast(Callable[[np.ndarray, int], tuple[int, int]], intrinsic(_block_bits))
 lowest_bit = cast(Callable[[int], int], intrinsic(_lowest_bit))

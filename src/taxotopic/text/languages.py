@@ -31,6 +31,8 @@ _ENGLISH = """
 """
 # In capitals these are names, and stay terms of their own, apart from a function word or "aid".
 ENGLISH_ACRONYMS = ("US", "IT", "WHO", "AIDS")
+# Each suffix that the English stemmer takes off or changes ends in one of these. Half of all words do not.
+_ENGLISH_ENDINGS = "e s y al ci ed er gi ic li ll ng nt on or sm st ti ul"
 
 # What a character does in a text. Marks join whatever precedes them.
 SEPARATOR, LETTER, UNSPACED_LETTER, IDEOGRAPH, MARK = range(5)
@@ -59,6 +61,17 @@ def stop_words(language: str) -> frozenset[str]:
 
     listed = stopwordsiso.stopwords("no" if language in ("nb", "nn") else language)
     return frozenset(unicodedata.normalize("NFKC", word).casefold() for word in listed)
+
+
+@cache
+def stemmed_endings(language: str) -> np.ndarray:
+    """By a word's last two bytes, whether the stemmer might change it."""
+    if language != "en":
+        return np.full((256, 256), language in STEMMERS)
+    endings = np.zeros((256, 256), bool)
+    for *before, last in _ENGLISH_ENDINGS.encode().split():
+        endings[before or slice(None), last] = True
+    return endings
 
 
 @cache

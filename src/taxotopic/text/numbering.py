@@ -3,19 +3,23 @@
 Strings stay in arrays of bytes, one a line, since Python objects for them would hold the GIL. Two
 strings count as the same if their 64-bit hashes are. No two of up to eight bytes share a hash, and
 among a million longer ones the chance that any two do is about one in thirty million.
+
+A hash table is a zeroed grid, whose number of rows is a power of two. A row holds a hash and a value
+that is not zero, so a look-up reads one line of the cache.
 """
 
 import numpy as np
 
-from taxotopic._runtime.arrays import Bools, Int32Grid, Int32s, Uint32s, Uint64Grid
+from taxotopic._runtime.arrays import Bools, Int32Grid, Int32s, Uint64Grid
 from taxotopic._runtime.kernels import inlined, kernel, signed, unsigned
-from taxotopic.text.instructions import eight_bytes
+from taxotopic.text.instructions import eight_bytes, prefetch
 from taxotopic.text.splitting import find_pieces
 
 _FIRST_BYTES = np.array([(1 << 8 * size) - 1 for size in range(9)], np.uint64)
 _MULTIPLIER = unsigned(0x9E3779B97F4A7C15)
 _NEWLINE = ord("\n")
 _AHEAD = 128  # Pieces that are looked up together, so that their cache misses overlap.
+_ONCE = unsigned(1 << 32)  # The upper half of a piece's value is its frequency, and the lower its number.
 
 
 @inlined
@@ -40,10 +44,10 @@ def _home(table: np.ndarray, key: int) -> int:
 
 
 @inlined
-def _slot(table: np.ndarray, keys: np.ndarray, key: int) -> int:
-    """Where `table` has the row of `keys` that starts with `key`, or else the zero where it would be."""
+def _slot(table: np.ndarray, key: int) -> int:
+    """The row of `table` that has `key`, or else the empty one where it would be."""
     slot = _home(table, key)
-    while table[slot] and keys[table[slot], 0] != key:
+    while table[slot, 0] != key and table[slot, 1]:
         slot = (slot + unsigned(1)) & unsigned(len(table) - 1)
     return slot
 
@@ -59,16 +63,15 @@ def number_pieces(
     spans: np.ndarray,
     hashes: np.ndarray,
     table: np.ndarray,
-    keys: np.ndarray,
+    frequencies: np.ndarray,
     pieces: np.ndarray,
     tokens: np.ndarray,
     token_offsets: np.ndarray,
 ) -> tuple[int, int]:
     """Split every text, and number its pieces from 1 in order of first appearance.
 
-    `hashes` is scratch space like `runs`. `table` is a zeroed hash table whose length is a power of
-    two. `keys` gets a row for each number: the piece's hash and its frequency. The distinct pieces go
-    to `pieces`, one a line. Returns their number and their bytes, or (-1, 0) if `keys` has too few rows.
+    `hashes` is scratch space like `runs`, and `table` is left empty again. The distinct pieces go to
+    `pieces`, one a line. Returns their number and their bytes, or (-1, 0) if `frequencies` is too short.
     """
     distinct, written, total = 0, 0, 0
     for text in range(len(offsets) - 1):
@@ -79,28 +82,47 @@ def number_pieces(
             for span in block:
                 first = signed(spans[span, 0])
                 hashes[span] = _hash(data, first, spans[span, 1] - first)
+                prefetch(table, _home(table, hashes[span]) * unsigned(2))
             for span in block:
-                found[span] = table[_home(table, hashes[span])]
-            for span in block:
-                found[span] *= keys[np.uint32(found[span]), 0] == hashes[span]
-            for span in block:
-                if not found[span]:
-                    slot = _slot(table, keys, hashes[span])
-                    if not table[slot]:
-                        distinct += 1
-                        if distinct == len(keys):
-                            return -1, 0
-                        table[slot], keys[distinct, 0], keys[distinct, 1] = distinct, hashes[span], 0
-                        for position in range(spans[span, 0], spans[span, 1]):
-                            pieces[written] = data[position]
-                            written += 1
-                        pieces[written] = _NEWLINE
+                slot = _slot(table, hashes[span])
+                if not table[slot, 1]:
+                    distinct += 1
+                    if distinct == len(frequencies):
+                        return -1, 0
+                    table[slot, 0], table[slot, 1] = hashes[span], distinct
+                    for position in range(spans[span, 0], spans[span, 1]):
+                        pieces[unsigned(written)] = data[unsigned(position)]
                         written += 1
-                    found[span] = table[slot]
-                keys[np.uint32(found[span]), 1] += unsigned(1)
+                    pieces[written] = _NEWLINE
+                    written += 1
+                found[span] = np.int32(table[slot, 1])
+                table[slot, 1] += _ONCE
         total += count
         token_offsets[text + 1] = total
+    for slot in range(len(table)):
+        frequencies[np.uint32(table[slot, 1])] = table[slot, 1] // _ONCE
+        table[slot, 0] = table[slot, 1] = 0
     return distinct, written
+
+
+@kernel
+def copy_stemmable(
+    words: np.ndarray, endings: np.ndarray, places: np.ndarray, copied: np.ndarray
+) -> tuple[int, int]:
+    """Write the lines whose last two bytes are among `endings` to `copied`. Returns their number and bytes.
+
+    Each line gets its place there, from 1, or else 0.
+    """
+    line = count = kept = written = 0
+    for position in range(len(words)):
+        copied[unsigned(written)] = words[position]
+        written += 1
+        if words[position] == _NEWLINE:
+            wanted = endings[words[max(position - 2, 0)], words[max(position - 1, 0)]]
+            line, count = line + 1, count + wanted
+            places[line - 1] = count * wanted
+            kept = written = written if wanted else kept
+    return count, kept
 
 
 @kernel
@@ -117,18 +139,19 @@ def hash_lines(data: np.ndarray, lines: np.ndarray) -> None:
 
 @kernel
 def fill_table(table: np.ndarray, lines: np.ndarray) -> None:
-    """Enter every line but the first in a zeroed hash table."""
+    """Enter every line but the first in a hash table."""
     for line in range(1, len(lines)):
-        table[_slot(table, lines, lines[line, 0])] = line
+        slot = _slot(table, lines[line, 0])
+        table[slot, 0], table[slot, 1] = lines[line, 0], line
 
 
 @kernel
 def number_terms(
     lines: Uint64Grid,
-    stop_table: Uint32s,
-    stop_lines: Uint64Grid,
-    pieces: Uint64Grid,
-    table: Uint32s,
+    stem_lines: Int32s,
+    stop_table: Uint64Grid,
+    frequencies: Int32s,
+    table: Uint64Grid,
     term_of: Int32s,
     chosen: Int32Grid,
     is_content: Bools,
@@ -136,25 +159,23 @@ def number_terms(
 ) -> int:
     """Turn piece numbers into term numbers in `tokens`, and return the number of terms.
 
-    `pieces` is the `keys` of `number_pieces`, and `table` is zeroed again. `lines` has an empty line,
-    the n pieces, their n folded words and, if the language has them, their n stems. A piece's term is
-    its stem, unless that or the word is a stop word. `chosen` gets two lines for each term: its own,
-    and its commonest piece's.
+    `lines` has an empty line, the n pieces, their n folded words, and some stems. `stem_lines` gives
+    each word's stem among those last, from 1, or 0 if it is its own. A piece's term is its stem, unless
+    that or the word is a stop word. `chosen` gets two lines for each term: its own, and its commonest piece's.
     """
-    count, terms = len(pieces) - 1, 0
+    count, terms = len(term_of) - 1, 0
     for piece in range(1, count + 1):
-        word, stem = count + piece, len(lines) - 1 - count + piece
-        is_stop = stop_table[_slot(stop_table, stop_lines, lines[word, 0])] != 0
-        line = word if is_stop or stop_table[_slot(stop_table, stop_lines, lines[stem, 0])] else stem
-        # A piece's own hash is needed no more, so the first piece of each term holds the term's.
-        pieces[piece, 0] = lines[line, 0]
-        slot = _slot(table, pieces, lines[line, 0])
-        if not table[slot]:
-            table[slot], term_of[piece] = piece, terms
+        word = count + piece
+        stem = 2 * count + stem_lines[piece - 1] if stem_lines[piece - 1] else word
+        is_stop = stop_table[_slot(stop_table, lines[word, 0]), 1] != 0
+        line = word if is_stop or stop_table[_slot(stop_table, lines[stem, 0]), 1] else stem
+        slot = _slot(table, lines[line, 0])
+        if not table[slot, 1]:
             chosen[0, terms], chosen[1, terms], is_content[terms] = line, piece, not is_stop
             terms += 1
-        term = term_of[piece] = term_of[table[slot]]
-        if pieces[piece, 1] > pieces[chosen[1, term], 1]:
+            table[slot, 0], table[slot, 1] = lines[line, 0], terms
+        term = term_of[piece] = signed(table[slot, 1]) - 1
+        if frequencies[piece] > frequencies[chosen[1, term]]:
             chosen[1, term] = piece
     for position in range(len(tokens)):
         tokens[position] = term_of[np.uint32(tokens[position])]

@@ -19,6 +19,10 @@ class Texts:
     data: np.ndarray
     offsets: np.ndarray
 
+    def __post_init__(self) -> None:
+        # Bytes objects give read-only arrays, and Numba would compile each kernel again for a writable one.
+        self.data.flags.writeable = False
+
     @classmethod
     def pack(cls, texts: Iterable[str]) -> Self:
         if isinstance(texts, pl.Series) and len(texts) >= _MANY_TEXTS:

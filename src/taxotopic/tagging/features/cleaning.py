@@ -89,9 +89,7 @@ def _without_notices(texts: Texts, notices: np.ndarray) -> Texts:
 def _sentences(texts: Texts) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """Each long sentence's hash, row, number of bytes without spaces, and start and end."""
     found = np.empty((int(texts.offsets[-1]) // _LEAST_BYTES + 1, 5), np.int64)
-    data = texts.data.view()
-    data.flags.writeable = False  # So that the kernel compiles once.
-    found = found[: _hash_sentences(data, texts.offsets, found)]
+    found = found[: _hash_sentences(texts.data, texts.offsets, found)]
     return found[:, 0], found[:, 1], found[:, 2], found[:, 3:]
 
 
