@@ -19,6 +19,7 @@ _FIRST_BYTES = np.array([(1 << 8 * size) - 1 for size in range(9)], np.uint64)
 _MULTIPLIER = unsigned(0x9E3779B97F4A7C15)
 _NEWLINE = ord("\n")
 _AHEAD = 128  # Pieces that are looked up together, so that their cache misses overlap.
+_TERMS_AHEAD = 16
 _ONCE = unsigned(1 << 32)  # The upper half of a piece's value is its frequency, and the lower its number.
 
 
@@ -145,6 +146,12 @@ def fill_table(table: np.ndarray, lines: np.ndarray) -> None:
         table[slot, 0], table[slot, 1] = lines[line, 0], line
 
 
+@inlined
+def _stem_line(stem_lines: np.ndarray, piece: int) -> int:
+    place = stem_lines[piece - 1]
+    return len(stem_lines) + (len(stem_lines) + place if place else piece)
+
+
 @kernel
 def number_terms(
     lines: Uint64Grid,
@@ -165,8 +172,9 @@ def number_terms(
     """
     count, terms = len(term_of) - 1, 0
     for piece in range(1, count + 1):
-        word = count + piece
-        stem = 2 * count + stem_lines[piece - 1] if stem_lines[piece - 1] else word
+        coming = _stem_line(stem_lines, min(piece + _TERMS_AHEAD, count))
+        prefetch(table, _home(table, lines[coming, 0]) * unsigned(2))
+        word, stem = count + piece, _stem_line(stem_lines, piece)
         is_stop = stop_table[_slot(stop_table, lines[word, 0]), 1] != 0
         line = word if is_stop or stop_table[_slot(stop_table, lines[stem, 0]), 1] else stem
         slot = _slot(table, lines[line, 0])
