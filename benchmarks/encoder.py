@@ -19,8 +19,8 @@ from taxotopic._runtime.workers import Workers
 from taxotopic.text.encoder import Encoder
 from taxotopic.text.encoder.choosing import from_hub
 from taxotopic.text.encoder.defaults import ENGLISH
-from taxotopic.text.encoder.download import hub
 from taxotopic.text.encoder.embedding import TOKENS
+from taxotopic.text.encoder.hub import client
 from taxotopic.text.encoder.network import runtime
 from taxotopic.text.encoder.quantising import message, values
 
@@ -35,7 +35,7 @@ def sample(data, name, size):
 
 
 def graph(name):
-    return np.fromfile(hub().hf_hub_download(ENGLISH.name, name, revision=ENGLISH.revision), np.uint8)
+    return np.fromfile(client().hf_hub_download(ENGLISH.name, name, revision=ENGLISH.revision), np.uint8)
 
 
 def print_ranges(encoder, texts):
@@ -50,7 +50,9 @@ def print_ranges(encoder, texts):
         feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         found.append(session.run(None, feed)[1:])
     scales, zeros = np.array(found, float).reshape(len(texts), -1, 2).T
-    ends = [sign * np.percentile(scales * steps, PERCENTILE, 1) for sign, steps in ((-1, zeros), (1, 255 - zeros))]
+    ends = [
+        sign * np.percentile(scales * steps, PERCENTILE, 1) for sign, steps in ((-1, zeros), (1, 255 - zeros))
+    ]
     for layer in np.column_stack(ends).round(2).reshape(-1, 4, 2).tolist():
         print("   ", *(f"{tuple(pair)}," for pair in layer))
 
@@ -81,7 +83,9 @@ def main():
         Encoder.from_files(name, replace(ours.files, graph=graph(name)))
         for name in (ENGLISH.graphs[0], "onnx/model.onnx")
     )
-    rows = ([name, *compare(ours, published, full, sample(given.data, name, given.texts))] for name in COMPARED)
+    rows = (
+        [name, *compare(ours, published, full, sample(given.data, name, given.texts))] for name in COMPARED
+    )
     header = ["Corpus", "Tokens", "Published, ms", "Ours, ms", "Gain", "Published, cosine", "Ours, cosine"]
     return table("Encoding a text", header, rows)
 

@@ -1,6 +1,6 @@
 """Indexing: the `index` command beside tantivy, and the analyser on one text.
 
-    python benchmarks/indexing.py DATA_FOLDER [--megabytes 300] [--scratch FOLDER]
+    python benchmarks/indexing.py DATA_FOLDER [--megabytes 300] [--only Mixed] [--scratch FOLDER]
 
 DATA_FOLDER has a folder with docs.parquet for each corpus that archives.py names. Each time is of a
 whole process, the best of three for `index`. tantivy gets one thread, its English stemmer, and
@@ -39,6 +39,8 @@ writer.commit()
 writer.wait_merging_threads()
 """
 CASES = (
+    ("Mixed, Parquet", LONG + SHORT, "mixed.parquet", "en", 1),
+    ("Mixed, CSV", LONG + SHORT, "mixed.csv", "en", 1),
     ("Long, Parquet", LONG, "long.parquet", "en", 1),
     ("Long, CSV", LONG, "long.csv", "en", 1),
     ("Short, Parquet", SHORT, "short.parquet", "en", 1),
@@ -75,10 +77,13 @@ def main():
     parser.add_argument("data", type=Path)
     parser.add_argument("--megabytes", type=int, default=300)
     parser.add_argument("--scratch", type=Path, default=Path(tempfile.gettempdir()) / "taxotopic-archives")
+    parser.add_argument("--only", default="", help="Run the cases whose names start so.")
     given = parser.parse_args()
 
     def rows():
         for label, names, name, language, times in CASES:
+            if not label.startswith(given.only):
+                continue
             source = given.scratch / f"{times * given.megabytes}mb-{name}"
             archive(given.data, names, source, megabytes=times * given.megabytes)
             with_rival = language == "en" and times == 1  # tantivy has no tokeniser for Chinese.

@@ -1,7 +1,8 @@
 import re
+import string
 import unicodedata
 from collections import Counter
-from itertools import pairwise
+from itertools import pairwise, product
 
 import numpy as np
 import polars as pl
@@ -124,6 +125,14 @@ def test_scripts_are_split_whatever_the_language(language):
 def test_words_that_differ_only_in_length_or_in_one_letter_stay_apart():
     distinct = ["7" * size for size in range(1, 101)] + [f"{'7' * at}8{'7' * (60 - at)}" for at in range(61)]
     assert ENGLISH.terms([" ".join(distinct)]) == [distinct]
+
+
+def test_english_words_are_stemmed_whatever_they_end_in():
+    """Only words with certain endings are given to the stemmer, so a new release of it must agree."""
+    ends = ["".join(letters) for letters in product(string.ascii_lowercase, repeat=3)]
+    starts = ["relat", "relatio", "relation", "generalo", "generaliz", "possibi", "hopef", "agreem", "sk"]
+    text = " ".join(start + end for start in starts for end in ends)
+    assert ENGLISH.terms([text]) == [plain_terms(text)]
 
 
 def test_a_text_of_nothing_but_new_words_outgrows_the_first_table():

@@ -9,7 +9,8 @@ from types import SimpleNamespace
 import pytest
 
 from taxotopic.errors import log
-from taxotopic.text.encoder import defaults, snapshots
+from taxotopic.text.encoder import defaults
+from taxotopic.text.encoder.hub import client
 
 COMMIT = "c" * 40
 MEANINGS = [["oven", "flour", "Kitchen"], ["opera", "aria"], ["flood", "rain"]]
@@ -81,7 +82,7 @@ def hub(folder, tmp_path, monkeypatch):
         "HF_HUB_DISABLE_IMPLICIT_TOKEN": True,
     }
     for name, value in settings.items():
-        monkeypatch.setattr(snapshots.hub().constants, name, value)
+        monkeypatch.setattr(client().constants, name, value)
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")
     monkeypatch.setattr(time, "sleep", lambda _: None)  # The client pauses between its retries.
     threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()

@@ -28,7 +28,7 @@ def runs(encoder, monkeypatch):
 
 @pytest.mark.parametrize("on_disk", [False, True])
 def test_each_text_is_encoded_once_for_each_encoder_and_limit(tiny, encoder, runs, tmp_path, on_disk):
-    cache = VectorCache.open(tmp_path / "cache") if on_disk else VectorCache.in_memory()
+    cache = choose_cache(tmp_path / "cache") if on_disk else VectorCache.in_memory()
     first = encoder.embed(TEXTS[:2], ONE, cache)
     again = encoder.embed(TEXTS, ONE, pickle.loads(pickle.dumps(cache)) if on_disk else cache)
     assert len(runs) == 3 and np.array_equal(first, again[:2])
@@ -50,7 +50,7 @@ def test_a_cache_is_private_and_off_by_default(encoder, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("damage", ["vector", "header", "end"])
 def test_a_damaged_cache_changes_nothing_and_mends_itself(encoder, runs, tmp_path, damage):
-    cache = VectorCache.open(tmp_path / "cache")
+    cache = choose_cache(tmp_path / "cache")
     expected = encoder.embed(TEXTS, ONE, cache)
     (file,) = (tmp_path / "cache").iterdir()
     whole = file.read_bytes()
@@ -68,6 +68,6 @@ def test_a_damaged_cache_changes_nothing_and_mends_itself(encoder, runs, tmp_pat
 def test_writers_share_a_cache(encoder, runs, tmp_path, caplog):
     jobs = [[f"oven {job} {number}" for number in range(50)] for job in range(6)]
     with ThreadPoolExecutor(3) as pool:
-        list(pool.map(lambda texts: encoder.embed(texts, ONE, VectorCache.open(tmp_path / "cache")), jobs))
-    encoder.embed([text for texts in jobs for text in texts], ONE, VectorCache.open(tmp_path / "cache"))
+        list(pool.map(lambda texts: encoder.embed(texts, ONE, choose_cache(tmp_path / "cache")), jobs))
+    encoder.embed([text for texts in jobs for text in texts], ONE, choose_cache(tmp_path / "cache"))
     assert len(runs) == 300 and not caplog.text

@@ -6,7 +6,8 @@ import sys
 import pytest
 
 import taxotopic as tt
-from taxotopic.text.encoder import choose_encoder, download, snapshots
+from taxotopic.text.encoder import choose_encoder
+from taxotopic.text.encoder.hub import client
 
 
 def default(language="en"):
@@ -45,7 +46,7 @@ def test_the_option_outranks_the_variable_and_none_asks_nothing(hub, folder, mon
 def test_a_failed_download_gives_one_message_with_its_cause(hub, caplog, capfd, monkeypatch, fault, cause):
     hub.fault = fault
     if fault == "silence":
-        monkeypatch.setattr(download, "_ANSWER_SECONDS", 0.1)
+        monkeypatch.setattr("taxotopic.text.encoder.hub._ANSWER_SECONDS", 0.1)
     assert default() is None
     (message,) = caplog.messages
     assert cause in message and (fault == "drop" or len(hub.requests) <= 2)
@@ -83,8 +84,8 @@ def test_a_named_encoder_brings_its_weights_and_pooling(hub, tiny, tmp_path):
 
 def test_what_another_program_cached_serves_offline(hub, monkeypatch):
     for name in hub.files:
-        snapshots.hub().hf_hub_download("test/named", name)
-    monkeypatch.setattr(snapshots.hub().constants, "HF_HUB_OFFLINE", True)
+        client().hf_hub_download("test/named", name)
+    monkeypatch.setattr(client().constants, "HF_HUB_OFFLINE", True)
     assert choose_encoder("test/named", "en", []).dimensions == 16
 
 

@@ -49,7 +49,8 @@ class Workers:
     def __init__(self, threads: int | None = None, cluster: str | None = None, quiet: bool = False) -> None:
         if threads is not None:
             check_count("threads", threads)
-        self.threads = threads or min(_usable_cores(), MOST_DEFAULT_THREADS)
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+        self.threads = threads or min(cores or 1, MOST_DEFAULT_THREADS)
         self.cluster = cluster
         self.quiet = quiet
         self._resources = ExitStack()
@@ -58,9 +59,7 @@ class Workers:
 
     def __enter__(self) -> Self:
         if self.cluster:
-            with ExitStack() as connecting:
-                self._client = _connect(self.cluster, connecting)
-                self._resources.enter_context(connecting.pop_all())
+            self._client = self._resources.enter_context(_connected(self.cluster))
         self._resources.enter_context(_one_blas_thread())
         return self
 
@@ -109,21 +108,15 @@ class Workers:
         if self.quiet or self._bar_shown or not sys.stderr.isatty():
             yield from items
             return
-        from rich import progress as bars
         from rich.console import Console
+        from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 
-        columns = (
-            "{task.description}",
-            bars.BarColumn(),
-            bars.MofNCompleteColumn(),
-            bars.TimeElapsedColumn(),
-        )
+        columns = "{task.description}", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
+        bar = Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
+        task = bar.add_task(label, total=len(items) if isinstance(items, Sized) else total)
         self._bar_shown = True
         try:
-            with bars.Progress(
-                *columns, console=Console(stderr=True), transient=True, redirect_stdout=False
-            ) as bar:
-                task = bar.add_task(label, total=len(items) if isinstance(items, Sized) else total)
+            with bar:
                 for item in items:
                     text = f"{label} ({status(item)})" if status else label
                     bar.update(task, advance=size(item) if size else 1, description=text)
@@ -181,27 +174,24 @@ def _run_packed(task: bytes, item: bytes) -> Any:
     return pickle.loads(task)(pickle.loads(item))
 
 
-def _connect(address: str, resources: ExitStack) -> Any:
+@contextmanager
+def _connected(address: str) -> Iterator[Any]:
     distributed = import_extra("distributed", "cluster")
     try:
         client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
-        resources.enter_context(client)
     except (OSError, ValueError) as error:
         raise ServiceError(
             f"No Dask scheduler answers at {address}. Give the address that `dask scheduler` prints, "
             "such as tcp://HOST:8786, or leave out --cluster."
         ) from error
-    try:
-        client.wait_for_workers(1, timeout=WORKER_SECONDS)
-    except TimeoutError as error:
-        raise ServiceError(
-            f"The Dask scheduler at {address} has no workers. Start some with `dask worker {address}`."
-        ) from error
-    return client
-
-
-def _usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=WORKER_SECONDS)
+        except TimeoutError as error:
+            raise ServiceError(
+                f"The Dask scheduler at {address} has no workers. Start some with `dask worker {address}`."
+            ) from error
+        yield client
 
 
 def _in_order(

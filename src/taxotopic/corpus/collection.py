@@ -39,14 +39,10 @@ def cut_shards(batches: Iterable[pl.DataFrame], analyser: Analyser) -> Iterator[
                 held.append(batch)
                 held_bytes, held_rows = int(ends[-1]), held_rows + len(batch)
                 break
-            yield Shard(_joined([*held, batch[:wanted]]), analyser)
+            yield Shard(pl.concat([*held, batch[:wanted]], how="diagonal"), analyser)
             held, held_bytes, held_rows, batch, sizes = [], 0, 0, batch[wanted:], sizes[wanted:]
     if held:
-        yield Shard(_joined(held), analyser)
-
-
-def _joined(batches: list[pl.DataFrame]) -> pl.DataFrame:
-    return batches[0] if len(batches) == 1 else pl.concat(batches, how="diagonal")
+        yield Shard(pl.concat(held, how="diagonal"), analyser)
 
 
 @dataclass(frozen=True)
@@ -105,8 +101,9 @@ class Collection:
         The caller holds the folder with `storage.writing`.
         """
         added = _store_all(shards, folder, workers)
-        _refuse_known_ids(earlier, added, folder)
-        _refuse_second_copy(earlier, added, folder)
+        if earlier.shards and added:
+            _refuse_known_ids(earlier, added, folder)
+            _refuse_second_copy(earlier, added, folder)
         version = earlier.analyser.version
         if earlier.shards and earlier.analyser_version != version:
             log.info(f"{folder} was indexed by another version, so its documents are analysed again.")
@@ -159,8 +156,6 @@ def _store_all(shards: Iterable[Shard], folder: Path, workers: Workers) -> list[
 
 
 def _refuse_known_ids(earlier: Collection, added: Sequence[StoredShard], folder: Path) -> None:
-    if not earlier.shards or not added:
-        return
     new_hashes = np.sort(np.concatenate([shard.released().rows["id"].hash().to_numpy() for shard in added]))
     for shard in earlier:
         hashes = shard.rows["id"].hash().to_numpy()
@@ -175,7 +170,7 @@ def _refuse_known_ids(earlier: Collection, added: Sequence[StoredShard], folder:
 
 def _refuse_second_copy(earlier: Collection, added: Sequence[StoredShard], folder: Path) -> None:
     """Rows without ids are numbered on, so only its content shows that an input was added before."""
-    if not earlier.shards or not added or added[0].released().rows["id"][0] != str(len(earlier) + 1):
+    if added[0].released().rows["id"][0] != str(len(earlier) + 1):
         return
     known = {shard.text_checksums: shard for shard in earlier if isinstance(shard, StoredShard)}
     for shard in added:

@@ -1,6 +1,5 @@
 """A shard: some documents with their text, their term sequences and a vocabulary of their own."""
 
-import io
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -142,11 +141,8 @@ class Shard:
     def store(self, folder: Path) -> "StoredShard":
         """Write this shard into `folder`, unless an interrupted run has done so already."""
         check_not_forked()
-        buffer = io.BytesIO()
-        self.table.rechunk().write_ipc(
-            buffer, compression="uncompressed", compat_level=pl.CompatLevel.oldest()
-        )
-        given = {"rows": np.frombuffer(buffer.getvalue(), np.uint8), "text": self.texts.data}
+        rows = self.table.rechunk().write_ipc(None, compat_level=pl.CompatLevel.oldest()).getvalue()
+        given = {"rows": np.frombuffer(rows, np.uint8), "text": self.texts.data}
         given["text_offsets"] = self.texts.offsets
         part = storage.Part(folder / storage.fingerprint([self.analyser.version.encode(), *given.values()]))
         if not part.is_whole():

@@ -19,7 +19,14 @@ from taxotopic._runtime.workers import lazy
 from taxotopic.errors import InputError
 from taxotopic.text import languages
 from taxotopic.text.clauses import LONGEST, quote_clauses
-from taxotopic.text.numbering import copy_lines, copy_stemmable, fill_table, hash_lines, number_pieces, number_terms
+from taxotopic.text.numbering import (
+    copy_lines,
+    copy_stemmable,
+    fill_table,
+    hash_lines,
+    number_pieces,
+    number_terms,
+)
 from taxotopic.text.packed import PADDING, Texts
 from taxotopic.text.splitting import find_pieces
 
@@ -141,9 +148,7 @@ class Analyser:
         """The clause around the token at each of `places` in its one of `rows`, or "" for the place -1."""
         scratch = _scratch(int(np.diff(texts.offsets).max(initial=0)))
         lines = np.empty(LONGEST * len(rows), np.uint8)
-        size = quote_clauses(
-            texts.data, texts.offsets, *self._rules(), *scratch, rows, places, lines
-        )
+        size = quote_clauses(texts.data, texts.offsets, *self._rules(), *scratch, rows, places, lines)
         return unpack_strings(lines[:size])
 
     def _rules(self) -> tuple[np.ndarray, bool, bool]:
@@ -154,7 +159,12 @@ class Analyser:
         )
 
     def _to_terms(
-        self, tokens: np.ndarray, offsets: np.ndarray, pieces: bytes, frequencies: np.ndarray, table: np.ndarray
+        self,
+        tokens: np.ndarray,
+        offsets: np.ndarray,
+        pieces: bytes,
+        frequencies: np.ndarray,
+        table: np.ndarray,
     ) -> Analysis:
         """The slow work, once for each distinct piece. `tokens` has piece numbers, and is overwritten."""
         count = len(frequencies) - 1

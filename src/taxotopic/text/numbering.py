@@ -168,7 +168,8 @@ def number_terms(
 
     `lines` has an empty line, the n pieces, their n folded words, and some stems. `stem_lines` gives
     each word's stem among those last, from 1, or 0 if it is its own. A piece's term is its stem, unless
-    that or the word is a stop word. `chosen` gets two lines for each term: its own, and its commonest piece's.
+    that or the word is a stop word. `chosen` gets two lines for each term: its own, and its
+    commonest piece's.
     """
     count, terms = len(term_of) - 1, 0
     for piece in range(1, count + 1):

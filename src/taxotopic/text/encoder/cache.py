@@ -4,7 +4,6 @@ import hashlib
 import os
 import sqlite3
 import zlib
-from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
@@ -24,29 +23,22 @@ _MOST_IN_MEMORY = 100_000  # About 170 MB at 384 dimensions.
 def choose_cache(folder: str | os.PathLike[str] | None = None) -> "VectorCache | None":
     """The cache in `folder`, else in the one that TAXOTOPIC_CACHE names, else none."""
     folder = folder or os.environ.get("TAXOTOPIC_CACHE")
-    return VectorCache.open(folder) if folder else None
+    return _OnDisk(folder) if folder else None
 
 
-class VectorCache(ABC):
+class VectorCache:
     """Vectors by the hash of a text and a `scope`, which names all else that a vector depends on."""
 
-    @staticmethod
-    def open(folder: str | os.PathLike[str]) -> "VectorCache":
-        """A cache that lasts between runs, and that processes may share."""
-        cache = _OnDisk(Path(folder).expanduser().absolute() / _FILE)
-        try:
-            cache.create()
-        except OSError as error:
-            raise InputError(
-                f"The cache {folder} cannot be written ({error.strerror}). "
-                "Give another folder as --cache or TAXOTOPIC_CACHE."
-            ) from error
-        return cache
+    def __init__(self) -> None:
+        self._entries: dict[bytes, bytes] = {}
 
     @staticmethod
     def in_memory() -> "VectorCache":
         """A cache for one run. It stops growing at a fixed size, and a pickled copy starts empty."""
-        return _InMemory()
+        return VectorCache()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_entries": {}}
 
     def fill(self, scope: str, texts: Sequence[str], vectors: np.ndarray) -> list[int]:
         """Write the known vectors of `texts` into their rows of `vectors`, and return the other rows."""
@@ -64,20 +56,6 @@ class VectorCache(ABC):
     def keep(self, scope: str, texts: Sequence[str], vectors: np.ndarray) -> None:
         self._write(dict(zip(_keys(scope, texts), map(bytes, vectors.astype("<f4")), strict=True)))
 
-    @abstractmethod
-    def _read(self, keys: list[bytes]) -> dict[bytes, bytes]: ...
-
-    @abstractmethod
-    def _write(self, entries: dict[bytes, bytes]) -> None: ...
-
-
-class _InMemory(VectorCache):
-    def __init__(self) -> None:
-        self._entries: dict[bytes, bytes] = {}
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _InMemory, ()
-
     def _read(self, keys: list[bytes]) -> dict[bytes, bytes]:
         return {key: self._entries[key] for key in keys if key in self._entries}
 
@@ -87,12 +65,22 @@ class _InMemory(VectorCache):
 
 
 class _OnDisk(VectorCache):
-    """SQLite brings the locks and survives a kill. It has no checksums, so each row has its own."""
+    """A cache that lasts between runs, and that processes may share.
 
-    def __init__(self, path: Path) -> None:
-        self._path, self._warned = path, False
+    SQLite brings the locks and survives a kill. It has no checksums, so each row has its own.
+    """
 
-    def create(self) -> None:
+    def __init__(self, folder: str | os.PathLike[str]) -> None:
+        self._path, self._warned = Path(folder).expanduser().absolute() / _FILE, False
+        try:
+            self._create()
+        except OSError as error:
+            raise InputError(
+                f"The cache {folder} cannot be written ({error.strerror}). "
+                "Give another folder as --cache or TAXOTOPIC_CACHE."
+            ) from error
+
+    def _create(self) -> None:
         """Vectors give away their texts, so only the owner may read them. SQLite's journal follows suit."""
         self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         # Closing a file drops this process's locks on it, so one that exists is not opened here.
@@ -118,7 +106,7 @@ class _OnDisk(VectorCache):
     @contextmanager
     def _connection(self) -> Iterator[sqlite3.Connection]:
         """One transaction on a connection of its own, which no other thread or forked child can meet."""
-        self.create()
+        self._create()
         with closing(sqlite3.connect(self._path, timeout=_LOCK_SECONDS)) as database, database:
             database.execute(_TABLE)
             yield database

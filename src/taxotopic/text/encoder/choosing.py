@@ -3,17 +3,15 @@
 import os
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 
 from taxotopic.errors import InputError, log
 from taxotopic.text.encoder.defaults import Source, default_source, named_source
-from taxotopic.text.encoder.download import download
 from taxotopic.text.encoder.embedding import Encoder
 from taxotopic.text.encoder.exporting import name_of
 from taxotopic.text.encoder.files import Unavailable, read_folder
+from taxotopic.text.encoder.hub import folder_of
 from taxotopic.text.encoder.legibility import why_illegible
-from taxotopic.text.encoder.snapshots import foreign_snapshot, whole_snapshot
 
 _HUB_NAME = re.compile(r"\w[\w.-]{,95}(/\w[\w.-]{,95})?", re.ASCII)
 
@@ -58,19 +56,7 @@ def choose_encoder(
 
 
 def from_hub(source: Source, quiet: bool) -> Encoder:
-    """The cached copy, which takes no request, or else a download."""
-
-    def load(folder: Path) -> Encoder:
-        return Encoder.from_files(source.name, read_folder(folder, source.graphs))
-
-    try:
-        folder = whole_snapshot(source) or download(source, quiet)
-    except Unavailable:
-        if foreign := foreign_snapshot(source):
-            with suppress(Unavailable):
-                return load(foreign)
-        raise
-    return load(folder)
+    return Encoder.from_files(source.name, read_folder(folder_of(source, quiet), source.graphs))
 
 
 def _named(name: str | os.PathLike[str], quiet: bool) -> Encoder:

@@ -90,7 +90,7 @@ class Encoder:
         vectors: np.ndarray,
         workers: Workers,
     ) -> Iterator[int]:
-        """Fill these `rows` of `vectors`, and yield each when it is done. A batch has one length: no padding."""
+        """Fill these `rows` of `vectors`, and yield each when done. A batch has one length: no padding."""
 
         def encode(batch: dict[int, list[int]]) -> list[int]:
             vectors[list(batch)] = run(self._part(Network), np.array(list(batch.values())))

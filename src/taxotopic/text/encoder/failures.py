@@ -2,8 +2,7 @@
 
 import errno
 from collections.abc import Iterator
-
-from taxotopic.text.encoder.snapshots import cache_folder, hub
+from types import ModuleType
 
 _CARRY = "run `taxotopic encoder -o DIR` on a machine with a network and give that folder as --encoder"
 
@@ -14,9 +13,9 @@ def status_of(error: BaseException) -> int | None:
     return next(filter(None, statuses), None)
 
 
-def explain(error: BaseException) -> str:
-    """The cause and the remedy."""
-    constants, causes, status = hub().constants, list(_causes(error)), status_of(error)
+def explain(error: BaseException, constants: ModuleType) -> str:
+    """The cause and the remedy. `constants` are the settings of the hub's client."""
+    causes, status = list(_causes(error)), status_of(error)
     kinds = " ".join(type(cause).__name__ for cause in causes)
     detail = next((str(cause).splitlines()[0].rstrip(".") for cause in causes[::-1] if str(cause)), kinds)
     if constants.HF_HUB_OFFLINE:
@@ -25,7 +24,7 @@ def explain(error: BaseException) -> str:
         # The network's faults are OSErrors too, but name no file.
         if isinstance(cause, OSError) and (cause.filename or cause.errno in (errno.ENOSPC, errno.EDQUOT)):
             return (
-                f"The cache {cache_folder()} cannot be written ({cause.strerror}). "
+                f"The cache {constants.HF_HUB_CACHE} cannot be written ({cause.strerror}). "
                 "Set HF_HOME to a folder that can."
             )
     if status == 429:
