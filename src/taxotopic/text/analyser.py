@@ -28,7 +28,7 @@ from taxotopic.text.numbering import (
     number_terms,
 )
 from taxotopic.text.packed import PADDING, Texts
-from taxotopic.text.splitting import find_pieces
+from taxotopic.text.splitting import Splitter, find_pieces
 
 _SMALL = 1 << 14  # Bytes, below which finding the longest text costs more than it saves.
 # Folding and stemming hold the GIL. Threads that shared it would finish together, and meet here again
@@ -113,7 +113,7 @@ class Analyser:
         packed = texts if isinstance(texts, Texts) else self.pack(texts)
         data, size = packed.data, len(packed.data)
         longest = size if size < _SMALL else int(np.diff(packed.offsets).max())
-        scratch = *_scratch(longest), np.empty(longest, np.uint64)
+        scratch = self._splitter(longest), np.empty(longest, np.uint64)
         # These are upper bounds: pages that the kernel never writes cost nothing.
         tokens, pieces = np.empty(size, np.int32), np.empty(4 * size, np.uint8)
         offsets = np.zeros(len(packed) + 1, np.int64)
@@ -121,7 +121,7 @@ class Analyser:
         while count < 0:
             table, frequencies = np.zeros((slots, 2), np.uint64), np.empty(slots * 3 // 4, np.int32)
             count, written = number_pieces(
-                data, packed.offsets, *self._rules(), *scratch, table, frequencies, pieces, tokens, offsets
+                data, packed.offsets, *scratch, table, frequencies, pieces, tokens, offsets
             )
             slots *= 4
         return self._to_terms(
@@ -138,25 +138,23 @@ class Analyser:
         """Each term of one text with its start and end in characters. Pairs overlap their neighbours."""
         packed = Texts.pack([text])
         data, size = packed.data, int(packed.offsets[1])
-        runs, spans = _scratch(size)
-        spans = spans[: find_pieces(data, 0, size, *self._rules(), runs, spans)]
+        splitter = self._splitter(size)
+        spans = splitter.spans[: find_pieces(data, 0, size, splitter)]
         characters_before = np.concatenate(([0], np.cumsum(data & 0xC0 != 0x80)))
         places = characters_before[spans].tolist()
         return [(start, end, term) for (start, end), term in zip(places, self.terms(packed)[0], strict=True)]
 
     def clauses(self, texts: Texts, rows: np.ndarray, places: np.ndarray) -> list[str]:
         """The clause around the token at each of `places` in its one of `rows`, or "" for the place -1."""
-        scratch = _scratch(int(np.diff(texts.offsets).max(initial=0)))
+        splitter = self._splitter(int(np.diff(texts.offsets).max(initial=0)))
         lines = np.empty(LONGEST * len(rows), np.uint8)
-        size = quote_clauses(texts.data, texts.offsets, *self._rules(), *scratch, rows, places, lines)
+        size = quote_clauses(texts.data, texts.offsets, splitter, rows, places, lines)
         return unpack_strings(lines[:size])
 
-    def _rules(self) -> tuple[np.ndarray, bool, bool]:
-        return (
-            languages.character_kinds(),
-            self.language == "en",
-            self.language in languages.SPACED_BY_SYLLABLE,
-        )
+    def _splitter(self, longest: int) -> Splitter:
+        english, syllables = self.language == "en", self.language in languages.SPACED_BY_SYLLABLE
+        runs, spans = np.empty((longest + 2, 2), np.int32), np.empty((longest + 2, 2), np.int32)
+        return Splitter(languages.character_kinds(), english, syllables, runs, spans)
 
     def _to_terms(
         self,
@@ -222,7 +220,3 @@ def _stop_table(language: str) -> np.ndarray:
     table = np.zeros((8 << len(words).bit_length(), 2), np.uint64)
     fill_table(table, lines)
     return table
-
-
-def _scratch(longest: int) -> tuple[np.ndarray, np.ndarray]:
-    return np.empty((longest + 2, 2), np.int32), np.empty((longest + 2, 2), np.int32)

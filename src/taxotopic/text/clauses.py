@@ -3,7 +3,7 @@
 import numpy as np
 
 from taxotopic._runtime.kernels import inlined, kernel
-from taxotopic.text.splitting import LONGEST_PIECE, find_pieces
+from taxotopic.text.splitting import LONGEST_PIECE, Splitter, find_pieces
 
 _REACH, _REACH_BYTES = 8, 120  # Pieces and bytes on either side of the word.
 LONGEST = 2 * (_REACH_BYTES + LONGEST_PIECE + 1)  # Bytes of a line. A pair of syllables is two pieces long.
@@ -30,28 +30,21 @@ def _parts(data: np.ndarray, first: int, last: int) -> bool:
 def quote_clauses(
     data: np.ndarray,
     offsets: np.ndarray,
-    kinds: np.ndarray,
-    english: bool,
-    syllables: bool,
-    runs: np.ndarray,
-    spans: np.ndarray,
+    splitter: Splitter,
     rows: np.ndarray,
     places: np.ndarray,
     lines: np.ndarray,
 ) -> int:
     """Write a line for the piece at each of `places` in its one of `rows`, and return the bytes written.
 
-    The line is empty where the place is -1. See `find_pieces` for the other arguments.
+    The line is empty where the place is -1.
     """
-    filled, split, count = 0, -1, 0
+    spans, filled, split, count = splitter.spans, 0, -1, 0
     for pair in range(len(rows)):
         row, place = rows[pair], places[pair]
         if place >= 0:
             if row != split:
-                count = find_pieces(
-                    data, offsets[row], offsets[row + 1], kinds, english, syllables, runs, spans
-                )
-                split = row
+                split, count = row, find_pieces(data, offsets[row], offsets[row + 1], splitter)
             start, end = spans[place, 0], spans[place, 1]
             for other in range(place - 1, max(place - _REACH, 0) - 1, -1):
                 if spans[place, 0] - spans[other, 0] > _REACH_BYTES or _parts(data, spans[other, 1], start):

@@ -13,7 +13,7 @@ import numpy as np
 from taxotopic._runtime.arrays import Bools, Int32Grid, Int32s, Uint64Grid
 from taxotopic._runtime.kernels import inlined, kernel, signed, unsigned
 from taxotopic.text.instructions import eight_bytes, prefetch
-from taxotopic.text.splitting import find_pieces
+from taxotopic.text.splitting import Splitter, find_pieces
 
 _FIRST_BYTES = np.array([(1 << 8 * size) - 1 for size in range(9)], np.uint64)
 _MULTIPLIER = unsigned(0x9E3779B97F4A7C15)
@@ -57,11 +57,7 @@ def _slot(table: np.ndarray, key: int) -> int:
 def number_pieces(
     data: np.ndarray,
     offsets: np.ndarray,
-    kinds: np.ndarray,
-    english: bool,
-    syllables: bool,
-    runs: np.ndarray,
-    spans: np.ndarray,
+    splitter: Splitter,
     hashes: np.ndarray,
     table: np.ndarray,
     frequencies: np.ndarray,
@@ -71,12 +67,12 @@ def number_pieces(
 ) -> tuple[int, int]:
     """Split every text, and number its pieces from 1 in order of first appearance.
 
-    `hashes` is scratch space like `runs`, and `table` is left empty again. The distinct pieces go to
+    `hashes` is scratch space for one text, and `table` is left empty again. The distinct pieces go to
     `pieces`, one a line. Returns their number and their bytes, or (-1, 0) if `frequencies` is too short.
     """
-    distinct, written, total = 0, 0, 0
+    spans, distinct, written, total = splitter.spans, 0, 0, 0
     for text in range(len(offsets) - 1):
-        count = find_pieces(data, offsets[text], offsets[text + 1], kinds, english, syllables, runs, spans)
+        count = find_pieces(data, offsets[text], offsets[text + 1], splitter)
         found = tokens[total:]
         for start in range(0, count, _AHEAD):
             block = range(unsigned(start), unsigned(min(start + _AHEAD, count)))

@@ -4,6 +4,8 @@ A piece is a word as it is written, or a pair of characters in a script without 
 slow work (case, Unicode, stems) is then done once for each distinct piece.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from taxotopic._runtime.kernels import inlined, kernel, signed, unsigned
@@ -15,6 +17,16 @@ _DOT, _PLUS, _HASH, _APOSTROPHE, _SPACE = b".+#' "
 _CURLY = int.from_bytes("’".encode(), "little")
 _MAY_JOIN = np.isin(np.arange(256), [_DOT, _APOSTROPHE, _CURLY >> 16])
 _MAY_FOLLOW = np.isin(np.arange(256), [_HASH, _PLUS])
+
+
+class Splitter(NamedTuple):
+    """A language's rules, and scratch space: two columns, and two more rows than any text has bytes."""
+
+    kinds: np.ndarray
+    english: bool
+    syllables: bool  # Whether each two words that only a space separates also make a piece.
+    runs: np.ndarray
+    spans: np.ndarray
 
 
 @inlined
@@ -59,21 +71,9 @@ def _find_runs(data: np.ndarray, start: int, end: int, kinds: np.ndarray, runs: 
 
 
 @kernel
-def find_pieces(
-    data: np.ndarray,
-    start: int,
-    end: int,
-    kinds: np.ndarray,
-    english: bool,
-    syllables: bool,
-    runs: np.ndarray,
-    spans: np.ndarray,
-) -> int:
-    """Write the byte range of each piece of `data[start:end]` to `spans`, and return their number.
-
-    `runs` is scratch space. It and `spans` have two columns and two more rows than the text has
-    bytes. With `syllables`, each two words that only a space separates also make a piece.
-    """
+def find_pieces(data: np.ndarray, start: int, end: int, splitter: Splitter) -> int:
+    """Write the byte range of each piece of `data[start:end]` to `spans`, and return their number."""
+    kinds, english, syllables, runs, spans = splitter
     run_count = _find_runs(data, start, end, kinds, runs)
     count, word_start, word_end, unit_start, unit_end = 0, -9, -9, -9, -9
     for run in range(unsigned(run_count)):
