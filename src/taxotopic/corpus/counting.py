@@ -3,7 +3,7 @@
 import numpy as np
 
 from taxotopic._runtime.arrays import Bools, Float32s, Int32Grid, Int32s, Int64s, Uint16s
-from taxotopic._runtime.kernels import kernel
+from taxotopic._runtime.kernels import kernel, unsigned
 from taxotopic.text.instructions import prefetch
 
 _AHEAD = np.uint64(16)  # Tokens.
@@ -39,7 +39,7 @@ def invert(
     for document in range(len(offsets) - 1):
         length = 0
         for position in range(np.uint64(offsets[document]), np.uint64(offsets[document + 1])):
-            coming = np.uint32(cursors[np.uint32(tokens[min(position + _AHEAD, last)]), 1] + 1)
+            coming = unsigned(cursors[np.uint32(tokens[min(position + _AHEAD, last)]), 1] + 1)
             prefetch(documents, coming)
             prefetch(counts, coming)
             term = np.uint32(tokens[position])

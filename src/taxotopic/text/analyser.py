@@ -117,7 +117,7 @@ class Analyser:
         # These are upper bounds: pages that the kernel never writes cost nothing.
         tokens, pieces = np.empty(size, np.int32), np.empty(4 * size, np.uint8)
         offsets = np.zeros(len(packed) + 1, np.int64)
-        slots, count = 1 << int(2 * size**0.7).bit_length(), -1
+        slots, count = 1 << int(3 * size**0.7).bit_length(), -1
         while count < 0:
             table, frequencies = np.zeros((slots, 2), np.uint64), np.empty(slots * 3 // 4, np.int32)
             count, written = number_pieces(
