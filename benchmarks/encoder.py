@@ -64,6 +64,8 @@ def compare(ours, published, full, texts):
         vectors = encoder.embed(texts, Workers(1, quiet=True))
         seconds[encoder].append(time.process_time() - start)
         cosines[encoder] = np.mean((vectors[: len(exact)] * exact).sum(axis=1))
+    alone = np.concatenate([ours.embed([text], Workers(1)) for text in texts[:100]])
+    assert np.array_equal(alone, vectors[: len(alone)]), "A vector depends on its batch."
     slow, fast = (min(each) / len(texts) * 1000 for each in seconds.values())
     cells = f"{ours.token_counts(texts).mean():.0f}", f"{slow:.2f}", f"{fast:.2f}", f"{slow / fast:.2f}×"
     return [*cells, f"{cosines[published]:.4f}", f"{cosines[ours]:.4f}"]

@@ -1,7 +1,7 @@
 """Static quantisation of the English encoder, so that texts can share a batch and not affect each other.
 
 As published, the network rounds each layer's input to a byte by the range of the whole batch. Texts would
-have to run alone, and for a short one that costs as much again, in reading the weights.
+have to run alone, and all the weights would be read again for each.
 """
 
 import hashlib
