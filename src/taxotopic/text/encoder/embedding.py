@@ -1,7 +1,7 @@
 """The encoder: texts to unit vectors."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, islice
 from threading import Lock
@@ -16,6 +16,7 @@ from taxotopic.text.encoder.network import Network, runtime
 from taxotopic.text.encoder.tokenizer import Tokenizer, head
 
 Part = TypeVar("Part", Network, Tokenizer)
+_Run = Callable[[Network, np.ndarray], np.ndarray]
 
 TOKENS = 128
 _TEXTS_A_WRITE = 1024  # An interrupted run loses no more vectors than these.
@@ -58,55 +59,38 @@ class Encoder:
         self, texts: Sequence[str], workers: Workers, cache: VectorCache | None = None, tokens: int = TOKENS
     ) -> np.ndarray:
         """A unit vector for each text, which depends on its first `tokens` and on nothing else."""
-        distinct, places = _distinct([head(text, tokens) for text in texts])
-        vectors = np.empty((len(distinct), self.dimensions), np.float32)
-        missing: Sequence[int] = range(len(distinct))
-        if cache is not None:
-            # Another release of the runtime may round differently, and a cache must not change a result.
-            scope = f"{self.fingerprint} {tokens} {runtime().__version__}"
-            missing = cache.fill(scope, distinct, vectors)
-        done = self._encode(Network.run_apart, distinct, missing, tokens, vectors, workers)
-        while rows := list(islice(done, _TEXTS_A_WRITE)):
-            if cache is not None:
-                cache.keep(scope, [distinct[row] for row in rows], vectors[rows])
-        return vectors if len(distinct) == len(places) else vectors[places]
+        return self._embed(Network.run_apart, texts, workers, cache, tokens)
 
     def embed_short(self, texts: Sequence[str], workers: Workers) -> np.ndarray:
         """As `embed`, for words and titles, which share batches whatever the network.
 
         The batches depend only on `texts`, but a vector may vary slightly with the others in its batch.
         """
-        distinct, places = _distinct(texts)
-        vectors = np.empty((len(distinct), self.dimensions), np.float32)
-        list(self._encode(Network.run, distinct, range(len(distinct)), TOKENS, vectors, workers))
-        return vectors if len(distinct) == len(places) else vectors[places]
+        return self._embed(Network.run, texts, workers, None, TOKENS)
 
-    def _encode(
-        self,
-        run: Callable[[Network, np.ndarray], np.ndarray],
-        texts: list[str],
-        rows: Sequence[int],
-        tokens: int,
-        vectors: np.ndarray,
-        workers: Workers,
-    ) -> Iterator[int]:
-        """Fill these `rows` of `vectors`, and yield each when done. A batch has one length: no padding."""
+    def _embed(
+        self, run: _Run, texts: Sequence[str], workers: Workers, cache: VectorCache | None, tokens: int
+    ) -> np.ndarray:
+        row_of: dict[str, int] = {}
+        rows = [row_of.setdefault(head(text, tokens), len(row_of)) for text in texts]
+        distinct, vectors = list(row_of), np.empty((len(row_of), self.dimensions), np.float32)
+        missing: Sequence[int] = range(len(distinct))
+        if cache is not None:
+            # Another release of the runtime may round differently, and a cache must not change a result.
+            scope = f"{self.fingerprint} {tokens} {runtime().__version__}"
+            missing = cache.fill(scope, distinct, vectors)
 
         def encode(batch: dict[int, list[int]]) -> list[int]:
             vectors[list(batch)] = run(self._part(Network), np.array(list(batch.values())))
             return list(batch)
 
-        def batches() -> Iterator[dict[int, list[int]]]:
-            by_length: dict[int, dict[int, list[int]]] = defaultdict(dict)
-            for row in rows:
-                ids = self.tokenizer.ids(texts[row], tokens)
-                by_length[len(ids)][row] = ids
-                if len(by_length[len(ids)]) >= _TOKENS_A_BATCH // len(ids):
-                    yield by_length.pop(len(ids))
-            yield from by_length.values()
-
-        done = workers.progress(workers.map(encode, batches()), "Encoding", len(rows), size=len)
-        return chain.from_iterable(done)
+        batches = _batches((row, self.tokenizer.ids(distinct[row], tokens)) for row in missing)
+        encoded = workers.progress(workers.map(encode, batches), "Encoding", len(missing), size=len)
+        done = chain.from_iterable(encoded)
+        while some := list(islice(done, _TEXTS_A_WRITE)):
+            if cache is not None:
+                cache.keep(scope, [distinct[row] for row in some], vectors[some])
+        return vectors if len(distinct) == len(rows) else vectors[rows]
 
     def token_counts(self, texts: Sequence[str], tokens: int = TOKENS) -> np.ndarray:
         """How many tokens `embed` reads of each text, special ones included. Its time follows their sum."""
@@ -156,8 +140,11 @@ class Encoder:
             return _loaded[key]
 
 
-def _distinct(texts: Sequence[str]) -> tuple[list[str], list[int]]:
-    """The different texts in order of appearance, and each text's place among them."""
-    seen: dict[str, int] = {}
-    places = [seen.setdefault(text, len(seen)) for text in texts]
-    return list(seen), places
+def _batches(texts: Iterable[tuple[int, list[int]]]) -> Iterator[dict[int, list[int]]]:
+    """The token ids of some rows at a time. They are all of one length, so none needs padding."""
+    by_length: dict[int, dict[int, list[int]]] = defaultdict(dict)
+    for row, ids in texts:
+        by_length[len(ids)][row] = ids
+        if len(by_length[len(ids)]) >= _TOKENS_A_BATCH // len(ids):
+            yield by_length.pop(len(ids))
+    yield from by_length.values()
