@@ -1,5 +1,6 @@
 """A whole corpus: cutting documents into shards, holding them, and storing them."""
 
+import os
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -89,7 +90,7 @@ class Collection:
         spill = tempfile.TemporaryDirectory(prefix=".taxotopic-", dir=near)
         drained = (first.pop(0) for _ in range(len(first)))  # So that each is freed once it is stored.
         try:
-            return cls(analyser, _store_all(chain(drained, remaining), Path(spill.name), workers), spill)
+            return cls(analyser, [*_stored(chain(drained, remaining), Path(spill.name), workers)], spill)
         except BaseException:
             spill.cleanup()
             raise
@@ -100,14 +101,18 @@ class Collection:
 
         The caller holds the folder with `storage.writing`.
         """
-        added = _store_all(shards, folder, workers)
+        added: list[StoredShard] = []
+        for shard in _stored(shards, folder, workers):
+            for written in added[-2:]:
+                _drop_cached(written.part.folder)
+            added.append(shard)
         if earlier.shards and added:
             _refuse_known_ids(earlier, added, folder)
             _refuse_second_copy(earlier, added, folder)
         version = earlier.analyser.version
         if earlier.shards and earlier.analyser_version != version:
             log.info(f"{folder} was indexed by another version, so its documents are analysed again.")
-            earlier = cls(earlier.analyser, _store_all(earlier, folder, workers))
+            earlier = cls(earlier.analyser, [*_stored(earlier, folder, workers)])
         stored = [shard for shard in (*earlier.shards, *added) if isinstance(shard, StoredShard)]
         cls(earlier.analyser, stored).check_words()
         settings = {
@@ -150,9 +155,16 @@ def _analysed(shard: Shard) -> Shard:
     return shard
 
 
-def _store_all(shards: Iterable[Shard], folder: Path, workers: Workers) -> list[StoredShard]:
+def _stored(shards: Iterable[Shard], folder: Path, workers: Workers) -> Iterator[StoredShard]:
     stored = workers.map_shards(methodcaller("store", folder.absolute()), shards)
-    return list(workers.progress(stored, "Indexing", size=len))
+    return workers.progress(stored, "Indexing", size=len)
+
+
+def _drop_cached(folder: Path) -> None:
+    """Free the system's cache of what is on the disk by now. Reusing memory is quicker than taking more."""
+    for path in folder.iterdir() if hasattr(os, "posix_fadvise") else ():
+        with path.open("rb") as file:
+            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
 
 
 def _refuse_known_ids(earlier: Collection, added: Sequence[StoredShard], folder: Path) -> None:
