@@ -40,7 +40,7 @@ test-floors:
 
 # Every check, two at a time. Each half of the tests has its own cache, so that both can compile at once.
 # The second half is the shorter, since it waits for the linters.
-SECOND_HALF := $(addprefix tests/,corpus io taxonomies linalg lda shorttext retrieval feedback test_forks.py)
+SECOND_HALF := $(addprefix tests/,corpus io taxonomies linalg lda shorttext retrieval feedback server test_forks.py)
 .PHONY: test test-first lint test-second
 test: .venv/developing
 	$(MAKE) --no-print-directory -j2 test-first lint test-second
