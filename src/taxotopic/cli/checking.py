@@ -1,7 +1,7 @@
 """The `review`, `count` and `compare` commands."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -9,6 +9,7 @@ import taxotopic
 from taxotopic.cli import options
 
 
+@options.shared("fast cache id text encoding seed threads cluster quiet")
 def review(
     model: options.ModelFolder,
     docs: options.Docs,
@@ -18,20 +19,13 @@ def review(
         str,
         Option("--for", metavar="teaching|measuring", help="The most useful documents, or a random sample."),
     ] = "teaching",
-    fast: options.Fast = False,
-    cache: options.Cache = None,
-    id: options.IdColumn = None,
-    text: options.TextColumns = None,
-    encoding: options.Encoding = None,
-    seed: options.Seed = 0,
-    threads: options.Threads = None,
-    cluster: options.Cluster = None,
-    quiet: options.Quiet = False,
+    **shared: Any,
 ) -> None:
     """Write a sheet of documents for a person to check. An .xlsx has a drop-down of the topics."""
-    taxotopic.review(**{**locals(), "output": output or "-"})
+    taxotopic.review(**options.given(locals(), output=output or "-"))
 
 
+@options.shared("fast cache id text encoding threads cluster quiet")
 def count(
     model: options.ModelFolder,
     docs: options.Docs,
@@ -41,32 +35,19 @@ def count(
     ] = None,
     margin: Annotated[float, Option(help="Say how many documents to check for intervals of ± this.")] = 0.05,
     output: options.OutputTable = None,
-    fast: options.Fast = False,
-    cache: options.Cache = None,
-    id: options.IdColumn = None,
-    text: options.TextColumns = None,
-    encoding: options.Encoding = None,
-    threads: options.Threads = None,
-    cluster: options.Cluster = None,
-    quiet: options.Quiet = False,
+    **shared: Any,
 ) -> None:
     """Give each topic's share of the documents, and with --checked its 95% interval."""
-    taxotopic.count(**{**locals(), "output": output or "-"})
+    taxotopic.count(**options.given(locals(), output=output or "-"))
 
 
+@options.shared("fast cache id text encoding threads cluster quiet")
 def compare(
     old: Annotated[Path, Argument(metavar="OLD", help="The earlier model.")],
     new: Annotated[Path, Argument(metavar="NEW", help="The later model.")],
     docs: options.Docs,
     output: options.OutputTable = None,
-    fast: options.Fast = False,
-    cache: options.Cache = None,
-    id: options.IdColumn = None,
-    text: options.TextColumns = None,
-    encoding: options.Encoding = None,
-    threads: options.Threads = None,
-    cluster: options.Cluster = None,
-    quiet: options.Quiet = False,
+    **shared: Any,
 ) -> None:
     """Show how many documents each topic gained and lost between two models."""
-    taxotopic.compare(**{**locals(), "output": output or "-"})
+    taxotopic.compare(**options.given(locals(), output=output or "-"))

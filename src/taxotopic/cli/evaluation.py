@@ -1,16 +1,18 @@
 """The `evaluate` command."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
+import taxotopic
 from taxotopic.cli import options
 from taxotopic.errors import log
 
 _CONFUSIONS_SHOWN = 5
 
 
+@options.shared("date_format encoding quiet")
 def evaluate(
     kind: Annotated[str, Argument(metavar="labels|search|trends", help="What kind of result FOUND is.")],
     found: Annotated[Path, Argument(metavar="FOUND", help="What `classify`, `search` or `track` wrote.")],
@@ -35,32 +37,16 @@ def evaluate(
         list[str] | None, Option(help="Search: a measure such as nDCG@20. Repeat for several.")
     ] = None,
     language: Annotated[str | None, Option(help="Which of the taxonomy's languages to use.")] = None,
-    date_format: options.DateFormat = None,
-    encoding: options.Encoding = None,
-    quiet: options.Quiet = False,
+    **shared: Any,
 ) -> None:
     """Score tags, a search run or trends against a gold standard."""
+    arguments = options.given(locals(), docs=docs or None)
+    del arguments["quiet"]  # It has hushed the log, and there is no progress to show.
+    result = taxotopic.evaluate(**arguments)
     import polars as pl
 
-    from taxotopic.api import evaluation
     from taxotopic.io import write_table
 
-    result = evaluation.evaluate(
-        kind,
-        found,
-        gold,
-        taxonomy=taxonomy,
-        top=top,
-        against=against,
-        measure=measure,
-        output=output,
-        details=details,
-        topics=topics,
-        docs=docs or None,
-        language=language,
-        date_format=date_format,
-        encoding=encoding,
-    )
     if output is None:
         write_table(result.measures.with_columns(pl.col(pl.Float64).round_sig_figs(4)), None)
     if kind == "labels" and topics is None:

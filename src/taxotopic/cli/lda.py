@@ -1,6 +1,6 @@
 """The `lda` command."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
@@ -8,6 +8,7 @@ import taxotopic
 from taxotopic.cli import options
 
 
+@options.shared("id text encoding language seed threads quiet")
 def lda(
     docs: options.Docs,
     topics: Annotated[int, Option(help="How many topics to learn.")],
@@ -22,13 +23,7 @@ def lda(
     sample: Annotated[
         int, Option(help="Beyond this many words, learn from a random sample of the documents.")
     ] = 20_000_000,
-    id: options.IdColumn = None,
-    text: options.TextColumns = None,
-    encoding: options.Encoding = None,
-    language: options.Language = None,
-    seed: options.Seed = 0,
-    threads: options.Threads = None,
-    quiet: options.Quiet = False,
+    **shared: Any,
 ) -> None:
     """Learn topics from documents alone, with no titles, by latent Dirichlet allocation."""
-    taxotopic.lda(**locals())
+    taxotopic.lda(**options.given(locals()))

@@ -1,7 +1,7 @@
 """The `map` command."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -9,6 +9,7 @@ import taxotopic
 from taxotopic.cli import options
 
 
+@options.shared("cache id text encoding language seed threads quiet")
 def map(
     source: Annotated[Path, Argument(metavar="SOURCE", help="The taxonomy whose topics need counterparts.")],
     target: Annotated[Path, Argument(metavar="TARGET", help="The taxonomy in which to find them.")],
@@ -19,14 +20,7 @@ def map(
         Option("--output", "-o", help="Write here: SKOS triples to a .ttl, or a table by its extension."),
     ] = None,
     encoder: options.EncoderName = None,
-    cache: options.Cache = None,
-    id: options.IdColumn = None,
-    text: options.TextColumns = None,
-    encoding: options.Encoding = None,
-    language: options.Language = None,
-    seed: options.Seed = 0,
-    threads: options.Threads = None,
-    quiet: options.Quiet = False,
+    **shared: Any,
 ) -> None:
     """Find each topic's counterpart in another taxonomy. Or, with one twice and DOCS, topics to merge."""
-    taxotopic.map(**{**locals(), "docs": docs or None, "output": output or "-"})
+    taxotopic.map(**options.given(locals(), docs=docs or None, output=output or "-"))

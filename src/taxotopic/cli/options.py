@@ -1,9 +1,11 @@
 """Arguments and options that several commands share. Each has the name of its Python parameter."""
 
+import inspect
 import logging
 import os
+from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -118,3 +120,45 @@ Quiet = Annotated[
     bool,
     Option("--quiet", "-q", help="Show only warnings and errors.", callback=_hush, rich_help_panel=_RUNNING),
 ]
+
+_SHARED = {
+    "fast": (Fast, False),
+    "cache": (Cache, None),
+    "id": (IdColumn, None),
+    "text": (TextColumns, None),
+    "date": (DateColumn, None),
+    "date_format": (DateFormat, None),
+    "keep": (Keep, None),
+    "keep_all": (KeepAll, False),
+    "encoding": (Encoding, None),
+    "language": (Language, None),
+    "seed": (Seed, 0),
+    "threads": (Threads, None),
+    "cluster": (Cluster, None),
+    "quiet": (Quiet, False),
+}
+
+Command = Callable[..., None]
+
+
+def shared(names: str) -> Callable[[Command], Command]:
+    """Give a command these options, which it gets in its last parameter, `**shared`."""
+
+    def extend(command: Command) -> Command:
+        signature = inspect.signature(command)
+        *parameters, _ = signature.parameters.values()
+        for name in names.split():
+            kind, default = _SHARED[name]
+            parameters.append(
+                inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=kind)
+            )
+        vars(command)["__signature__"] = signature.replace(parameters=parameters)
+        return command
+
+    return extend
+
+
+def given(arguments: dict[str, Any], **changed: Any) -> dict[str, Any]:
+    """A command's `locals()` as the keywords of its Python function."""
+    own = {name: value for name, value in arguments.items() if name != "shared"}
+    return own | arguments["shared"] | changed

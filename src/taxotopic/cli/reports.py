@@ -1,7 +1,7 @@
 """The `report` and `chart` commands."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -19,6 +19,7 @@ Checked = Annotated[
 ]
 
 
+@options.shared("fast cache id text date date_format encoding seed threads cluster quiet")
 def report(
     model: Annotated[Path, Argument(metavar="MODEL", help="A folder that `fit` or `lda` wrote.")],
     docs: options.Docs,
@@ -27,22 +28,13 @@ def report(
     every: Every = None,
     by: By = None,
     checked: Checked = None,
-    fast: options.Fast = False,
-    cache: options.Cache = None,
-    id: options.IdColumn = None,
-    text: options.TextColumns = None,
-    date: options.DateColumn = None,
-    date_format: options.DateFormat = None,
-    encoding: options.Encoding = None,
-    seed: options.Seed = 0,
-    threads: options.Threads = None,
-    cluster: options.Cluster = None,
-    quiet: options.Quiet = False,
+    **shared: Any,
 ) -> None:
     """Write one offline HTML page of the topics, their trends and their documents."""
-    taxotopic.report(**locals())
+    taxotopic.report(**options.given(locals()))
 
 
+@options.shared("fast cache id text date date_format encoding threads quiet")
 def chart(
     source: Annotated[Path, Argument(metavar="TRENDS|MODEL", help="A table that `track` wrote, or a model.")],
     output: Annotated[
@@ -64,15 +56,7 @@ def chart(
     every: Every = None,
     by: By = None,
     checked: Checked = None,
-    fast: options.Fast = False,
-    cache: options.Cache = None,
-    id: options.IdColumn = None,
-    text: options.TextColumns = None,
-    date: options.DateColumn = None,
-    date_format: options.DateFormat = None,
-    encoding: options.Encoding = None,
-    threads: options.Threads = None,
-    quiet: options.Quiet = False,
+    **shared: Any,
 ) -> None:
     """Draw topics' shares over time, or a model's topic sizes, as SVG, PNG or PDF."""
-    taxotopic.chart(**{**locals(), "docs": docs or None})
+    taxotopic.chart(**options.given(locals(), docs=docs or None))

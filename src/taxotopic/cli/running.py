@@ -1,6 +1,6 @@
 """The `run` command."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
@@ -9,6 +9,9 @@ from taxotopic.cli import options
 from taxotopic.cli.reports import By, Checked, Every
 
 
+@options.shared(
+    "fast cache id text date date_format keep keep_all encoding language seed threads cluster quiet"
+)
 def run(
     taxonomy: options.TaxonomyFile,
     docs: options.Docs,
@@ -21,20 +24,7 @@ def run(
     examples: options.Examples = None,
     reference: options.References = None,
     encoder: options.EncoderName = None,
-    fast: options.Fast = False,
-    cache: options.Cache = None,
-    id: options.IdColumn = None,
-    text: options.TextColumns = None,
-    date: options.DateColumn = None,
-    date_format: options.DateFormat = None,
-    keep: options.Keep = None,
-    keep_all: options.KeepAll = False,
-    encoding: options.Encoding = None,
-    language: options.Language = None,
-    seed: options.Seed = 0,
-    threads: options.Threads = None,
-    cluster: options.Cluster = None,
-    quiet: options.Quiet = False,
+    **shared: Any,
 ) -> None:
     """The main job: fit, classify, track if there are dates, and write a report."""
-    taxotopic.run(**{**locals(), "reference": options.sources(reference)})
+    taxotopic.run(**options.given(locals(), reference=options.sources(reference)))

@@ -4,7 +4,7 @@ import os
 import re
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -13,6 +13,7 @@ from taxotopic.cli import options
 from taxotopic.errors import CONTROLS, InputError
 
 
+@options.shared("id text encoding language cache seed threads cluster quiet")
 def search(
     docs: Annotated[
         list[str],
@@ -43,18 +44,10 @@ def search(
         Path | None,
         Option("--output", "-o", help="Write a table, or a TREC run (.trec), not to the terminal."),
     ] = None,
-    id: options.IdColumn = None,
-    text: options.TextColumns = None,
-    encoding: options.Encoding = None,
-    language: options.Language = None,
-    cache: options.Cache = None,
-    seed: options.Seed = 0,
-    threads: options.Threads = None,
-    cluster: options.Cluster = None,
-    quiet: options.Quiet = False,
+    **shared: Any,
 ) -> None:
     """Find documents, also those that use other words than the query's."""
-    arguments = dict(locals())
+    arguments = options.given(locals())
     paths, query = (docs, None) if queries else (docs[:-1], docs[-1])
     _check_arguments(paths, query)
     on_terminal = output is None and sys.stdout.isatty()

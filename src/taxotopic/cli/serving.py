@@ -1,7 +1,7 @@
 """The `serve` command."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -11,6 +11,7 @@ from taxotopic.cli import options
 _REFITS = "For refits, if the model was fitted with these"
 
 
+@options.shared("fast cache id text encoding seed threads quiet")
 def serve(
     model: options.ModelFolder,
     docs: Annotated[
@@ -33,14 +34,9 @@ def serve(
     encoder: Annotated[
         str | None, Option(metavar="NAME", help="Its encoder, if that was a folder.", rich_help_panel=_REFITS)
     ] = None,
-    fast: options.Fast = False,
-    cache: options.Cache = None,
-    id: options.IdColumn = None,
-    text: options.TextColumns = None,
-    encoding: options.Encoding = None,
-    seed: options.Seed = 0,
-    threads: options.Threads = None,
-    quiet: options.Quiet = False,
+    **shared: Any,
 ) -> None:
     """Tag texts over HTTP, also as Annif does. With DOCS, check and teach the tags in a browser."""
-    taxotopic.serve(**{**locals(), "docs": docs or None, "reference": options.sources(reference) or None})
+    taxotopic.serve(
+        **options.given(locals(), docs=docs or None, reference=options.sources(reference) or None)
+    )

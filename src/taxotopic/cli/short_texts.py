@@ -1,7 +1,7 @@
 """The `enrich`, `match` and `authors` commands."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -11,23 +11,20 @@ from taxotopic.cli import options
 _LdaOption = Annotated[Path | None, Option(help="Also use the topics of this model, made by `lda`.")]
 
 
+@options.shared("id text encoding threads cluster quiet")
 def enrich(
     lda: Annotated[Path, Argument(metavar="LDA", help="A model made by `lda`.")],
     docs: options.Docs,
     output: options.OutputTable = None,
     cutoff: Annotated[float, Option(help="Leave out topics with less than this share of a text.")] = 0.01,
     scale: Annotated[float, Option(help="Repeat a topic this many times its share, rounded up.")] = 40,
-    id: options.IdColumn = None,
-    text: options.TextColumns = None,
-    encoding: options.Encoding = None,
-    threads: options.Threads = None,
-    cluster: options.Cluster = None,
-    quiet: options.Quiet = False,
+    **shared: Any,
 ) -> None:
     """Add topics to short texts as pseudo-words, for any classifier or search engine."""
-    taxotopic.enrich(**{**locals(), "output": output or "-"})
+    taxotopic.enrich(**options.given(locals(), output=output or "-"))
 
 
+@options.shared("id text encoding language cache threads quiet")
 def match(
     pages: Annotated[str, Argument(metavar="PAGES", help="The documents to find ads for.")],
     ads: Annotated[
@@ -37,30 +34,22 @@ def match(
     encoder: options.EncoderName = None,
     top: Annotated[int, Option(help="The most ads for a page.")] = 10,
     output: options.OutputTable = None,
-    id: options.IdColumn = None,
-    text: options.TextColumns = None,
     ad_id: Annotated[str | None, Option(help="As --id, for the ads.")] = None,
     ad_text: Annotated[list[str] | None, Option(help="As --text, for the ads.")] = None,
-    encoding: options.Encoding = None,
-    language: options.Language = None,
-    cache: options.Cache = None,
-    threads: options.Threads = None,
-    quiet: options.Quiet = False,
+    **shared: Any,
 ) -> None:
     """Rank ads for each page by the meaning, words and topics that they share."""
-    taxotopic.match(**{**locals(), "output": output or "-"})
+    taxotopic.match(**options.given(locals(), output=output or "-"))
 
 
+@options.shared("encoding language threads quiet")
 def authors(
     records: Annotated[
         str, Argument(metavar="RECORDS", help="A BibTeX file, or a table with the columns name and title.")
     ],
     lda: _LdaOption = None,
     output: options.OutputTable = None,
-    encoding: options.Encoding = None,
-    language: options.Language = None,
-    threads: options.Threads = None,
-    quiet: options.Quiet = False,
+    **shared: Any,
 ) -> None:
     """Tell apart people who share a name, by their co-authors, titles, venues, years and affiliations."""
-    taxotopic.authors(**{**locals(), "output": output or "-"})
+    taxotopic.authors(**options.given(locals(), output=output or "-"))

@@ -1,7 +1,7 @@
 """The `fit`, `topics` and `classify` commands."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -9,6 +9,7 @@ import taxotopic
 from taxotopic.cli import options
 
 
+@options.shared("fast cache id text encoding language seed threads cluster quiet")
 def fit(
     taxonomy: options.TaxonomyFile,
     output: options.OutputFolder,
@@ -18,21 +19,13 @@ def fit(
     reference: options.References = None,
     encoder: options.EncoderName = None,
     method: options.Method = "default",
-    fast: options.Fast = False,
-    cache: options.Cache = None,
-    id: options.IdColumn = None,
-    text: options.TextColumns = None,
-    encoding: options.Encoding = None,
-    language: options.Language = None,
-    seed: options.Seed = 0,
-    threads: options.Threads = None,
-    cluster: options.Cluster = None,
-    quiet: options.Quiet = False,
+    **shared: Any,
 ) -> None:
     """Learn each topic of a taxonomy from unlabelled documents."""
-    taxotopic.fit(**{**locals(), "docs": docs or None, "reference": options.sources(reference)})
+    taxotopic.fit(**options.given(locals(), docs=docs or None, reference=options.sources(reference)))
 
 
+@options.shared("fast cache id text encoding threads quiet")
 def topics(
     model: options.ModelFolder,
     topic: Annotated[
@@ -45,21 +38,16 @@ def topics(
         list[Path] | None, Option("--docs", metavar="DOCS", help="Show typical ones of these documents.")
     ] = None,
     output: options.OutputTable = None,
-    fast: options.Fast = False,
-    cache: options.Cache = None,
-    id: options.IdColumn = None,
-    text: options.TextColumns = None,
-    encoding: options.Encoding = None,
-    threads: options.Threads = None,
-    quiet: options.Quiet = False,
+    **shared: Any,
 ) -> None:
     """Show each topic's words, support and warnings, and with --docs its typical documents."""
-    given = {**locals(), "docs": docs or None}
+    given = options.given(locals(), docs=docs or None)
     from taxotopic.cli.profiles import show_topics
 
     show_topics(**given)
 
 
+@options.shared("fast cache id text keep keep_all encoding threads cluster quiet")
 def classify(
     model: options.ModelFolder,
     docs: options.Docs,
@@ -74,16 +62,7 @@ def classify(
         bool, Option("--wide", help="One row a document, and a column of 1 or 0 for each topic.")
     ] = False,
     output: options.OutputTable = None,
-    fast: options.Fast = False,
-    cache: options.Cache = None,
-    id: options.IdColumn = None,
-    text: options.TextColumns = None,
-    keep: options.Keep = None,
-    keep_all: options.KeepAll = False,
-    encoding: options.Encoding = None,
-    threads: options.Threads = None,
-    cluster: options.Cluster = None,
-    quiet: options.Quiet = False,
+    **shared: Any,
 ) -> None:
     """Tag each document with the deepest topic that the evidence supports, or with none."""
-    taxotopic.classify(**{**locals(), "output": output or "-"})
+    taxotopic.classify(**options.given(locals(), output=output or "-"))

@@ -1,7 +1,7 @@
 """The `track`, `events` and `documents` commands."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -13,6 +13,7 @@ Every = Annotated[
 ]
 
 
+@options.shared("fast cache id text date date_format encoding seed threads cluster quiet")
 def track(
     model: options.ModelFolder,
     docs: options.Docs,
@@ -27,33 +28,25 @@ def track(
     window: Annotated[int, Option(help="Smooth over this many periods.")] = 1,
     method: options.Method = "default",
     output: options.OutputTable = None,
-    fast: options.Fast = False,
-    cache: options.Cache = None,
-    id: options.IdColumn = None,
-    text: options.TextColumns = None,
-    date: options.DateColumn = None,
-    date_format: options.DateFormat = None,
-    encoding: options.Encoding = None,
-    seed: options.Seed = 0,
-    threads: options.Threads = None,
-    cluster: options.Cluster = None,
-    quiet: options.Quiet = False,
+    **shared: Any,
 ) -> None:
     """Give each topic's documents, estimated share, words and rising words in each period."""
-    taxotopic.track(**{**locals(), "output": output or "-"})
+    taxotopic.track(**options.given(locals(), output=output or "-"))
 
 
+@options.shared("date_format encoding quiet")
 def events(
     trends: Annotated[Path, Argument(metavar="TRENDS", help="A table that `track` or `run` wrote.")],
     output: options.OutputTable = None,
-    date_format: options.DateFormat = None,
-    encoding: options.Encoding = None,
-    quiet: options.Quiet = False,
+    **shared: Any,
 ) -> None:
     """Show when each topic's main burst started, peaked and declined."""
-    taxotopic.events(trends, output=output or "-", date_format=date_format, encoding=encoding)
+    taxotopic.events(
+        trends, output=output or "-", date_format=shared["date_format"], encoding=shared["encoding"]
+    )
 
 
+@options.shared("fast cache id text date date_format encoding threads cluster quiet")
 def documents(
     model: options.ModelFolder,
     docs: options.Docs,
@@ -63,16 +56,7 @@ def documents(
     by: Annotated[str | None, Option(metavar="COLUMN", help="The column of groups, as in `track`.")] = None,
     group: Annotated[str | None, Option(metavar="VALUE", help="With --by, the group to list.")] = None,
     output: options.OutputTable = None,
-    fast: options.Fast = False,
-    cache: options.Cache = None,
-    id: options.IdColumn = None,
-    text: options.TextColumns = None,
-    date: options.DateColumn = None,
-    date_format: options.DateFormat = None,
-    encoding: options.Encoding = None,
-    threads: options.Threads = None,
-    cluster: options.Cluster = None,
-    quiet: options.Quiet = False,
+    **shared: Any,
 ) -> None:
     """List the documents behind one point of a trend."""
-    taxotopic.documents(**{**locals(), "output": output or "-"})
+    taxotopic.documents(**options.given(locals(), output=output or "-"))

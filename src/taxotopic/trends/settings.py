@@ -9,9 +9,9 @@ COLUMNS += ("low", "high", "partial", "documents")
 @dataclass(frozen=True)
 class TrackingSettings:
     title_weight: float = 0.3  # What a whole title adds to a topic's odds, where a sure choice has 1.
-    year_odds: float = 10.0  # How much likelier a title with the document's year is than one with another.
+    year_odds: float = 30.0  # How much likelier a title with the document's year is than one with another.
     # Below 1, since a topic's title matches swing more widely than its documents do.
-    period_power: float = 0.65
+    period_power: float = 0.6
     # Added to a period's observed and expected title matches, to steady their ratio.
     prior_documents: float = 0.5
     sharpness: int = 6  # The power of the odds that a document has any topic, or with --multi, each one.
