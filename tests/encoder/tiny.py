@@ -5,8 +5,6 @@ from pathlib import Path
 
 import numpy as np
 
-from taxotopic.text.encoder.quantising import message
-
 SPECIAL = ("[UNK]", "[CLS]", "[SEP]")
 
 
@@ -68,3 +66,18 @@ def lookup_graph(vectors, location=None):
         (12, tensor(b"hidden", float32)),
     )
     return message((1, 8), (7, graph), (8, message((2, 13))))
+
+
+def message(*fields):
+    """Protocol Buffers' encoding of (field number, value) pairs."""
+    encoded = b""
+    for number, value in fields:
+        if isinstance(value, int):
+            encoded += varint(number << 3) + varint(value)
+        else:
+            encoded += varint(number << 3 | 2) + varint(len(value)) + value
+    return encoded
+
+
+def varint(number):
+    return bytes([number]) if number < 128 else bytes([number & 127 | 128]) + varint(number >> 7)

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from taxotopic.text.encoder.files import GRAPHS, TOKENIZER
-from taxotopic.text.encoder.quantising import ENGLISH_GRAPH
 
 
 @dataclass(frozen=True)
@@ -22,7 +21,7 @@ ENGLISH = Source(
     ("onnx/model_quantized.onnx",),
     "751bff37182d3f1213fa05d7196b954e230abad9",
     {
-        "onnx/model_quantized.onnx": ENGLISH_GRAPH,
+        "onnx/model_quantized.onnx": "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1",
         TOKENIZER: "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",
     },
 )

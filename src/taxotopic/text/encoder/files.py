@@ -10,8 +10,6 @@ from typing import Any
 
 import numpy as np
 
-from taxotopic.text.encoder.quantising import tuned
-
 GRAPHS = ("onnx/model.onnx", "model.onnx", "onnx/model_quantized.onnx", "model_quantized.onnx")
 TOKENIZER = "tokenizer.json"
 POOLING = "1_Pooling/config.json"
@@ -53,7 +51,7 @@ def read_folder(folder: Path, graphs: tuple[str, ...] = GRAPHS) -> Files:
     try:
         graph = np.fromfile(found[0], np.uint8)
         return Files(
-            tuned(graph),
+            graph,
             np.fromfile(folder / TOKENIZER, np.uint8),
             {name: np.fromfile(found[0].parent / name, np.uint8) for name in weight_files(graph)},
             _pooling(_configuration(folder / POOLING)),

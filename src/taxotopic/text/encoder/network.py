@@ -6,7 +6,6 @@ from types import ModuleType
 import numpy as np
 
 from taxotopic.text.encoder.files import Files
-from taxotopic.text.encoder.quantising import MARK
 
 
 def runtime() -> ModuleType:
@@ -41,11 +40,10 @@ class Network:
         }
         outputs = [given.name for given in self._session.get_outputs()]
         self._output = "sentence_embedding" if "sentence_embedding" in outputs else outputs[0]
-        self._is_static = MARK in self._session.get_modelmeta().custom_metadata_map
 
     def run_apart(self, ids: np.ndarray) -> np.ndarray:
         """As `run`, but no row affects another. Dynamic quantisation would scale by the whole batch."""
-        return self.run(ids) if self._is_static else np.concatenate([self.run(row[None]) for row in ids])
+        return np.concatenate([self.run(row[None]) for row in ids])
 
     def run(self, ids: np.ndarray) -> np.ndarray:
         """A unit vector for each row of `ids`, which are texts × tokens with no padding."""
