@@ -8,6 +8,7 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -69,6 +70,18 @@ def many_shards_and_relative_paths(monkeypatch, tmp_path):
 
 def files(folder):
     return {path.relative_to(folder): path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}
+
+
+def test_checking_gives_the_same_tables(address):
+    first, second = tt.fit(TOPICS, NEWS), tt.fit(TOPICS, NEWS, examples=EXAMPLES / "checking/teach.csv")
+    checked = EXAMPLES / "checking/sample.csv"
+    for job in (
+        partial(first.review, NEWS, size=20),
+        partial(second.count, NEWS, checked=checked),
+        partial(second.track, NEWS, checked=checked, every="month"),
+        partial(tt.compare, first, second, NEWS),
+    ):
+        assert job(cluster=address).equals(job())
 
 
 def test_run_writes_the_same_files(address):
