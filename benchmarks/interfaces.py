@@ -25,6 +25,7 @@ from archives import TAXOTOPIC, archive, cost, table
 import taxotopic as tt
 
 TAXONOMY = Path(__file__).resolve().parents[1] / "demo" / "topics.txt"
+OTHER_TAXONOMY = TAXONOMY.parents[1] / "examples" / "topics.txt"
 DOCS, QUERY, DAY, ADS = "docs.csv", "oil prices fall", "2020-06-01", 1000
 CALLS = 301  # Single calls, each with another headline.
 TOPIC = tt.Taxonomy.read(TAXONOMY).titles[0]
@@ -38,6 +39,10 @@ JOBS = [
     ("fit", [TAXONOMY, DOCS], {"output": "model"}),
     ("topics", ["model"], {"output": "words.csv"}),
     ("classify", ["model", DOCS], {"output": "labels.csv"}),
+    ("review", ["model", DOCS], {"output": "sheet.csv"}),
+    ("count", ["model", DOCS], {"output": "counts.csv"}),
+    ("compare", ["model", "results/model", DOCS], {"output": "changes.csv"}),
+    ("map", [TAXONOMY, OTHER_TAXONOMY], {"output": "map.csv"}),
     ("track", ["model", DOCS], {"output": "trends.csv"}),
     ("events", ["trends.csv"], {"output": "events.csv"}),
     ("documents", ["model", DOCS], {"topic": TOPIC, "period": DAY, "output": "behind.csv"}),
