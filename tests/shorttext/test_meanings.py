@@ -68,6 +68,12 @@ def test_the_encoder_reads_only_a_sample_of_many_ads_and_no_page(encoder, monkey
     assert len(runs) < 60
 
 
+def test_with_fast_the_encoder_reads_no_page_for_a_few_ads_either(encoder, monkeypatch):
+    ads = tt.Ads([" ".join(words) for words in IN_ADS], encoder=encoder, fast=True)
+    monkeypatch.setattr(Network, "run", None)
+    assert ads.match(IN_PAGES, top=1)["match"].to_list() == ["1", "2", "3"]
+
+
 def test_texts_that_the_encoder_cannot_read_are_matched_by_their_words(encoder, caplog):
     foreign = ["Frisches Gemüse gibt heute auf dem Wochenmarkt nebenan", "Günstige Fahrräder für Kinder"]
     with caplog.at_level(logging.WARNING, "taxotopic"):

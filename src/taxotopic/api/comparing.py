@@ -1,5 +1,6 @@
 """`compare`: what changed between two models."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Unpack
 
@@ -16,6 +17,7 @@ from taxotopic.errors import log
 from taxotopic.models.saving import Handle
 from taxotopic.models.verdicts import Verdicts
 from taxotopic.taxonomies import Taxonomy
+from taxotopic.text.encoder import VectorCache
 
 
 def compare(
@@ -38,6 +40,8 @@ def compare(
     """
     check_destination(output)
     handles = [handle_of(model, fast, cache, threads) for model in (old, new)]
+    vectors = handles[0].cache or handles[1].cache or VectorCache.in_memory()  # So as to encode a text once.
+    handles = [replace(handle, cache=vectors) for handle in handles]
     before, after = (handle.saved.tree.taxonomy for handle in handles)
     places = _places(before, after)
     dropped = np.flatnonzero(places >= len(after)).tolist()

@@ -63,7 +63,10 @@ def enrich(
 
 
 class Ads:
-    """Ads, indexed once by their words, their topics under `lda` and their meaning, to match any pages."""
+    """Ads, indexed once by their words, their topics under `lda` and their meaning, to match any pages.
+
+    With `fast` the encoder reads no page, however few the ads are.
+    """
 
     def __init__(
         self,
@@ -71,6 +74,7 @@ class Ads:
         *,
         lda: LDA | PathLike | None = None,
         encoder: PathLike | None = None,
+        fast: bool = False,
         cache: PathLike | None = None,
         language: str | None = None,
         threads: int | None = None,
@@ -83,7 +87,7 @@ class Ads:
             shard = merge(collect(ads, _language(model, language), reading, workers))
             sample = [shard.texts[row] for row in range(0, len(shard), len(shard) // 200 + 1)]
             chosen = choose_encoder(encoder, shard.analyser.language, sample, quiet=quiet)
-            self._vectors = AdVectors(shard, model, chosen, vectors, workers)
+            self._vectors = AdVectors(shard, model, chosen, fast, vectors, workers)
 
     def __len__(self) -> int:
         return len(self._vectors.ids)
@@ -116,6 +120,7 @@ def match(
     *,
     lda: LDA | PathLike | None = None,
     encoder: PathLike | None = None,
+    fast: bool = False,
     cache: PathLike | None = None,
     top: int = 10,
     output: PathLike | None = None,
@@ -131,7 +136,15 @@ def match(
     check_destination(output)
     columns = ReadingOptions(id=ad_id, text=ad_text, encoding=reading.get("encoding"))
     index = Ads(
-        ads, lda=lda, encoder=encoder, cache=cache, language=language, threads=threads, quiet=quiet, **columns
+        ads,
+        lda=lda,
+        encoder=encoder,
+        fast=fast,
+        cache=cache,
+        language=language,
+        threads=threads,
+        quiet=quiet,
+        **columns,
     )
     return index.match(pages, top=top, output=output, threads=threads, quiet=quiet, **reading)
 

@@ -24,7 +24,7 @@ def enrich(
     taxotopic.enrich(**options.given(locals(), output=output or "-"))
 
 
-@options.shared("id text encoding language cache threads quiet")
+@options.shared("fast id text encoding language cache threads quiet")
 def match(
     pages: Annotated[str, Argument(metavar="PAGES", help="The documents to find ads for.")],
     ads: Annotated[

@@ -12,7 +12,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from taxotopic.checking.tagging import Tag
 from taxotopic.models.fitted import Fitted
-from taxotopic.server.dispatching import Dispatcher
+from taxotopic.server.dispatching import tagged
 from taxotopic.taxonomies import Taxonomy
 from taxotopic.taxonomies.readers.languages import best_tag, is_in
 
@@ -54,7 +54,7 @@ async def _form(request: Request) -> Suggest:
         raise HTTPException(400, f"The form is not in UTF-8, or has over {_MOST_FIELDS:,} fields.") from None
 
 
-def routes(name: str, model: Callable[[], Fitted], dispatcher: Dispatcher) -> APIRouter:
+def routes(name: str, model: Callable[[], Fitted]) -> APIRouter:
     """`name` is the project's id, and `model` gives the one that serves now."""
     router = APIRouter(prefix="/v1", tags=["Annif"])
 
@@ -64,7 +64,7 @@ def routes(name: str, model: Callable[[], Fitted], dispatcher: Dispatcher) -> AP
 
     async def subjects(texts: list[str], options: Options) -> list[list[dict[str, Any]]]:
         _check_language(fitted := model(), options.language)
-        found = await dispatcher.tags(fitted, texts, min(max(options.limit, 1), MOST_TAGS), False)
+        found = await tagged(fitted, texts, min(max(options.limit, 1), MOST_TAGS), False)
         ranked = (sorted(tags, key=lambda tag: -tag["score"])[: options.limit] for tags in found)
         kept = ([tag for tag in tags if tag["score"] >= options.threshold] for tags in ranked)
         return [[_subject(tag, fitted.tree.taxonomy, options.language) for tag in tags] for tags in kept]

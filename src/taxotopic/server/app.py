@@ -13,7 +13,7 @@ from taxotopic.checking.desk import Desk
 from taxotopic.checking.tagging import explained
 from taxotopic.models.fitted import Fitted
 from taxotopic.server import annif, reviewing
-from taxotopic.server.dispatching import Dispatcher
+from taxotopic.server.dispatching import tagged
 from taxotopic.server.problems import explain_faults
 
 MOST_TEXTS = 1000
@@ -56,12 +56,11 @@ def application(name: str, model: Callable[[], Fitted], desk: Desk | None) -> Fa
         telemetry=_NO_TELEMETRY,
     )
     explain_faults(app)
-    dispatcher = Dispatcher()
     files = {path.name: path for path in _ASSETS.iterdir() if path.suffix in _TYPES}
 
     @app.post("/classify", response_model=Results)
     async def classify(asked: Texts) -> Response:
-        results = await dispatcher.tags(model(), asked.texts, asked.top, asked.leaf)
+        results = await tagged(model(), asked.texts, asked.top, asked.leaf)
         return JSONResponse({"results": results})
 
     @app.get("/health")
@@ -89,7 +88,7 @@ def application(name: str, model: Callable[[], Fitted], desk: Desk | None) -> Fa
     def explain(text: Annotated[str, Body(embed=True)]) -> dict[str, Any]:
         return explained(model(), text)
 
-    app.include_router(annif.routes(name, model, dispatcher))
+    app.include_router(annif.routes(name, model))
     if desk is not None:
         app.include_router(reviewing.routes(desk))
     return app

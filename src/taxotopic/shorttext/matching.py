@@ -77,6 +77,7 @@ class AdVectors:
         ads: Shard,
         model: TopicModel | None,
         encoder: Encoder | None,
+        fast: bool,
         cache: VectorCache | None,
         workers: Workers,
     ) -> None:
@@ -99,7 +100,7 @@ class AdVectors:
         self._vectors, self._postings = Csr.of(vectors), Csr.of(vectors.T.tocsr())
         self._reader = None
         if encoder is not None:
-            self._reader, meanings = learn_meanings(ads, self._vocabulary, encoder, cache, workers)
+            self._reader, meanings = learn_meanings(ads, self._vocabulary, encoder, fast, cache, workers)
             self._clusters = Clusters(meanings, workers)
 
     def match(self, pages: Shard, top: int, workers: Workers) -> Iterator[pl.DataFrame]:

@@ -71,14 +71,19 @@ class Student:
 
 
 def learn_meanings(
-    ads: Shard, vocabulary: Vocabulary, encoder: Encoder, cache: VectorCache | None, workers: Workers
+    ads: Shard,
+    vocabulary: Vocabulary,
+    encoder: Encoder,
+    fast: bool,
+    cache: VectorCache | None,
+    workers: Workers,
 ) -> tuple[Reader | Student, np.ndarray]:
     """What gives pages their vectors, and those of the ads, whose terms are the `vocabulary`."""
     every = np.arange(len(ads))
     drawn = np.random.default_rng(0).permutation(len(ads))[:TEACHING_ADS]
     sample = _worded_texts(ads, drawn)
     tokens = encoder.token_counts(list(sample.values())).sum() * len(ads) / len(drawn)
-    if len(ads) <= TEACHING_ADS or tokens <= MOST_TOKENS:
+    if not fast and (len(ads) <= TEACHING_ADS or tokens <= MOST_TOKENS):
         texts = _worded_texts(ads, every)
         encoded = encoder.embed(list(texts.values()), workers, cache)
         reader = Reader(encoder, cache, centre_of(encoded))
