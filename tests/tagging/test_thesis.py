@@ -71,6 +71,6 @@ def test_scores_are_the_mixing_weights_of_figure_5_3(texts):
         tags = model.classify(pl.Series([" ".join(words)]), leaf=True, top=3)
         scores = dict(tags.select("title", "score").rows())
         found.append([scores.get(fitted.tree.titles[leaf], 0) for leaf in leaves])
-        expected.append(np.mean([weights / weights.sum() for weights in runs], axis=0))
+        expected.append(np.sum(runs, axis=0) / np.sum(runs))
     assert np.mean(found, axis=0) == pytest.approx(np.mean(expected, axis=0), abs=0.04)
     assert np.corrcoef(np.ravel(found), np.ravel(expected))[0, 1] > 0.8

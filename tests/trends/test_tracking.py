@@ -86,7 +86,7 @@ def test_the_date_chooses_between_titles_with_years_and_takes_nothing_else():
     topics = tree.number_of[np.array([[0, 1], [0, 1], [2, 3]])]
     days = pl.Series([date(2020, 5, 1), date(2024, 5, 1), date(2024, 5, 1)])
     found = by_year(np.full((3, 2), 0.5), topics, days, tree)
-    assert found == pytest.approx(np.array([[10, 1], [1, 10], [5.5, 5.5]]) / 11)
+    assert found == pytest.approx(np.array([[30, 1], [1, 30], [15.5, 15.5]]) / 31)
 
 
 def test_the_thesis_leaves_a_leaf_its_words_under_ancestors_with_the_same_examples():

@@ -18,7 +18,8 @@ if TYPE_CHECKING:
 HITS = 100  # Examples for each topic. The thesis takes 60 web pages, which are longer than most texts.
 # The thesis gives no value. Summed over the vocabulary, β must be small beside the tokens of a leaf's
 # examples. Or else every word is likelier under an ancestor, which has more tokens, and the leaf loses all.
-BETA = 0.003
+# That holds for fitting. To classify, the usual β smooths better.
+FITTING_BETA = 0.003
 ITERATIONS, SAMPLES = 10, 5  # N and M of Figure 5.3.
 MATCHING = Matching(lead=0.0, ancestor_gain=4.0)  # The published algorithm counts every token once.
 
@@ -80,11 +81,13 @@ def fit_sampler(
     paths = np.column_stack(
         [np.zeros(hits.nnz, np.int32), np.where(tree.lineages < 0, -1, tree.lineages + 1)[hits.row]]
     )
-    tokens = explain(counts[hits.col], paths, len(tree) + 1, replace(PUBLISHED, beta=BETA), seed=seed).counts
+    tokens = explain(
+        counts[hits.col], paths, len(tree) + 1, replace(PUBLISHED, beta=FITTING_BETA), seed=seed
+    ).counts
 
     is_live = np.append(True, tree.subtrees @ np.bincount(hits.row, minlength=len(tree)) > 0)
-    totals = tokens.sum(axis=1) + BETA * width
-    own, own_bases = scale_rows(tokens, 1 / totals), is_live * BETA / totals
+    totals = tokens.sum(axis=1) + PUBLISHED.beta * width
+    own, own_bases = scale_rows(tokens, 1 / totals), is_live * PUBLISHED.beta / totals
     members = csr_array(tree.subtrees.multiply(is_live[None, 1:]))
     means = scale_rows(members, 1 / np.maximum(members.sum(axis=1), 1))
     models = vstack([own, own[:1], means @ own[1:]], format="csr")  # The root's subtree is never drawn.
