@@ -189,6 +189,16 @@ def test_a_stray_cell_far_away_is_refused_but_a_coloured_one_is_not(tmp_path):
         texts(tmp_path / "stray.xlsx")
 
 
+def test_a_stray_cell_is_refused_also_before_the_other_rows(tmp_path):
+    with zipfile.ZipFile(tmp_path / "a.xlsx", "w") as archive:
+        archive.writestr(
+            "xl/worksheets/sheet1.xml",
+            '<row r="100000"><c r="ALL100000"><v>1</v></c></row><row r="1"><c r="A1"><v>1</v></c></row>',
+        )
+    with pytest.raises(InputError, match="row 100,000 and column 1,000"):
+        texts(tmp_path / "a.xlsx")
+
+
 def test_a_stray_cell_in_an_ods_file_is_refused(tmp_path):
     with zipfile.ZipFile(tmp_path / "a.ods", "w") as archive:
         archive.writestr(

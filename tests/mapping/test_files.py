@@ -52,6 +52,11 @@ def test_a_bad_taxonomy_is_named(tmp_path, name, content):
         tt.map(ENGLISH, tmp_path / name)
 
 
+def test_another_syntax_of_rdf_is_pointed_to_turtle(tmp_path):
+    with pytest.raises(tt.InputError, match=r"End the name in \.ttl"):
+        tt.map(ENGLISH, ENGLISH, output=tmp_path / "map.rdf")
+
+
 def test_two_languages_need_an_encoder_that_knows_both(encoder):
     with pytest.raises(tt.InputError, match=r"'de' and the target in 'en'.*without an encoder"):
         tt.map(GERMAN, ENGLISH)

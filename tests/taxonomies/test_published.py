@@ -47,6 +47,11 @@ def test_levels_are_found_however_they_are_shown(tmp_path, name, content):
     assert read(tmp_path, name, content).paths == PATHS
 
 
+def test_a_level_in_full_width_letters_is_the_same_topic(tmp_path):
+    tree = read(tmp_path, "a.csv", "Level 1,Level 2\nSport,Golf\nＳｐｏｒｔ,Tennis")
+    assert list(tree.paths) == ["Sport", "Sport > Golf", "Sport > Tennis"]
+
+
 def test_three_named_levels(tmp_path):
     tree = read(tmp_path, "a.csv", "Category,Subcategory,Topic\nFood,Fruit,Apples")
     assert tree.paths[-1] == "Food > Fruit > Apples"

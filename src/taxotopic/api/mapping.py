@@ -18,7 +18,7 @@ from taxotopic.api.delivery import check_destination, deliver_whole
 from taxotopic.api.fitting import fit
 from taxotopic.corpus import Collection, Shard
 from taxotopic.corpus.sampling import draw_sample
-from taxotopic.errors import check_count, log
+from taxotopic.errors import InputError, check_count, log
 from taxotopic.io import check_replaceable, replacing_result
 from taxotopic.mapping.documents import Usage
 from taxotopic.mapping.languages import encoder_for, language_of
@@ -67,6 +67,8 @@ def map(
     skos_file = Path(output) if output is not None and Path(output).suffix.lower() == ".ttl" else None
     if skos_file:
         check_replaceable(skos_file)
+    elif output is not None and Path(output).suffix.lower() in (".rdf", ".xml", ".nt", ".jsonld"):
+        raise InputError(f"{output}: SKOS triples are written as Turtle. End the name in .ttl.")
     else:
         check_destination(output)
     opened = open_documents([] if docs is None else docs, language, reading)

@@ -13,6 +13,7 @@ from taxotopic.errors import InputError
 from taxotopic.io.limits import LIMITS, MB
 
 _ROW = re.compile(rb" r=.[A-Z]*(\d{1,9})")
+_ROW_TAG = re.compile(rb"<row r=.(\d{1,9})")
 _FILLED_CELL = re.compile(rb" r=.([A-Z]{1,3})(\d{1,9})[^>/]*>")
 _STRINGS = "xl/sharedStrings.xml"
 _STRING_COUNTS = re.compile(rb' count="(\d+)" uniqueCount="(\d+)"')
@@ -53,7 +54,7 @@ def _may_be_large(pieces: Iterable[bytes]) -> bool:
         while len(widest) <= 3 and (found := _past(widest).search(piece)):  # No column has four letters.
             widest = found[1][:1].ljust(len(found[1]), b"Z")
         if found := _ROW.match(piece, max(piece.rfind(b" r="), 0)):
-            rows = max(rows, int(found[1]))
+            rows = max(rows, int(found[1]), *map(int, _ROW_TAG.findall(piece)))  # They may be out of order.
     return rows * _column(widest) > LIMITS.sheet_cells
 
 
@@ -68,11 +69,11 @@ def _column(letters: bytes) -> int:
 
 
 def _check_xlsx(pieces: Iterable[bytes]) -> None:
-    width = 0
+    height = width = 0
     for piece in pieces:
         if cells := _FILLED_CELL.findall(piece):
             width = max(width, *map(_column, {letters for letters, _ in cells}))
-            _check_cells(int(cells[-1][1]), width)
+            _check_cells(height := max(height, *(int(row) for _, row in cells)), width)
 
 
 def _check_shared_strings(archive: ZipFile, sheets: list[str]) -> None:

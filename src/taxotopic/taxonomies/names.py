@@ -10,7 +10,7 @@ _UNSEEN = re.compile("\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x7f\u200b\ufeff\ud800-
 
 def name_key(name: str) -> str:
     """What is left of a name without its letter case, spacing and Unicode form."""
-    return " ".join(normalize("NFC", name).casefold().replace(">", " > ").split())
+    return " ".join(normalize("NFKC", name).casefold().replace(">", " > ").split())
 
 
 def one_line(text: str) -> str:
