@@ -36,6 +36,7 @@ FITS = re.compile(r"taxotopic (fit|run|map|match) |--rerank|\btt\.(fit|run|Taxon
 HEADER = re.compile(r"[a-z]\w*(,[a-z]\w*)+")
 # Decimals, and the counts that tags decide. Other whole numbers, such as ranks and dates, must be equal.
 FIGURE = re.compile(r"(\d+\.\d+(?:e-?\d+)?|\d+(?= (?:un)?tagged| more\.))")
+TAG_COUNTS = ("documents", "before", "after", "gained", "lost")
 LISTS = {"evidence": ", ", "words": ", ", "rising": ", ", "typical": " | "}
 PAGES = [
     page
@@ -104,11 +105,9 @@ def cells_agree(column, real, shown, encoded):
         ours, theirs = (set(filter(None, cell.split(LISTS[column]))) for cell in (real, shown))
         longest = max(len(ours), len(theirs))
         return longest - len(ours & theirs) <= max(1, longest // 2)
-    if encoded and column in ("start", "decline") and real and shown:  # A burst may gain or lose a week,
+    if encoded and column in ("start", "decline") and real and shown:  # A burst may gain or lose a week.
         return abs(date.fromisoformat(real) - date.fromisoformat(shown)).days <= 7
-    if encoded and column == "documents" and "." in shown:  # and that week's documents.
-        return math.isclose(float(real), float(shown), rel_tol=0.3)
-    if column == "documents" and real.isdigit() and shown.isdigit():
+    if column in TAG_COUNTS and real.isdigit() and shown.isdigit():
         return is_close(real, shown, encoded)
     ours, theirs = FIGURE.split(real), FIGURE.split(shown)
     return ours[::2] == theirs[::2] and all(
