@@ -11,7 +11,6 @@ import pytest
 from scipy.sparse import csr_array
 
 import taxotopic as tt
-from taxotopic._runtime.workers import Workers
 from taxotopic.corpus import Shard, collection
 from taxotopic.models.fitted import Fitted
 from taxotopic.models.themes import find_themes
@@ -217,8 +216,7 @@ def test_unrelated_documents_make_no_theme():
         for _ in range(15)
     ]
     shard = Shard(pl.DataFrame({"id": range(315), "text": texts}), Analyser())
-    with Workers(1) as workers:
-        [theme] = find_themes(shard, np.arange(315), 630, workers)
+    [theme] = find_themes(shard, np.arange(315), 630)
     assert (
         set(theme["words"][:5]) == {"flour", "dough", "oven", "yeast", "bake"}
         and 26 <= theme["documents"] <= 32

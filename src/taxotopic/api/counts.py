@@ -11,7 +11,7 @@ from taxotopic.api.corpora import Documents, ReadingOptions, collect
 from taxotopic.api.delivery import check_destination, deliver_whole
 from taxotopic.errors import InputError
 from taxotopic.io import Reading
-from taxotopic.labels.reading import read_labels
+from taxotopic.labels.reading import read_checked
 
 
 def count(
@@ -42,11 +42,7 @@ def count(
     check_destination(output)
     handle = handle_of(model, fast, cache, threads)
     tree, reading = handle.saved.tree, reading | {"keep": by}
-    labels = (
-        None
-        if checked is None
-        else read_labels(checked, "checked", Reading(**reading)).resolved(tree.taxonomy)
-    )
+    labels = read_checked(checked, Reading(**reading), tree.taxonomy)
     with Workers(threads, cluster, quiet) as workers:
         corpus = collect(docs, handle.saved.analyser.language, reading, workers)
         table = count_table(handle, corpus, paced(handle, corpus, workers), by, labels, margin, workers)

@@ -32,12 +32,12 @@ def plan_for(
     reading: ReadingOptions,
 ) -> tuple[str | None, Plan]:
     """The period that was asked for or else suits the dates, or None if there are none; and the plan."""
-    from taxotopic.labels.reading import read_labels
+    from taxotopic.labels.reading import read_checked
     from taxotopic.reporting.survey import count_days
     from taxotopic.trends.tallying import Plan
 
-    labels = None if checked is None else read_labels(checked, "checked", Reading(**reading))
-    plan = Plan("year").over(collection, tree, by, labels and labels.resolved(tree.taxonomy))
+    labels = read_checked(checked, Reading(**reading), tree.taxonomy)
+    plan = Plan("year").over(collection, tree, by, labels)
     if (days := count_days(collection)).is_empty():
         return None, plan
     every = every or _suited_period(days, math.inf if plan.sample is None else len(plan.sample.documents))

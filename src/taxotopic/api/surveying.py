@@ -69,9 +69,7 @@ def survey(
             for _ in workers.progress(batches(), "Reading", len(collection), lambda done: done[1]["read"]):
                 pass
         trends = tracker.trends(workers)
-    return tagging_findings(
-        handle.fitted, plan, surveys[0], checks[0] if checks else None, trends, workers
-    ), trends
+    return tagging_findings(handle.fitted, plan, surveys[0], checks[0] if checks else None, trends), trends
 
 
 @dataclass(frozen=True)

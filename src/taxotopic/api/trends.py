@@ -108,17 +108,13 @@ def _planned(
 ) -> tuple[Iterable[Shard], Plan]:
     """Groups and checked documents must be found before the pass. Otherwise the documents are read once."""
     from taxotopic.api.corpora import collect, stream
-    from taxotopic.labels.reading import read_labels
+    from taxotopic.labels.reading import read_checked
 
     tree, analyser = handle.saved.tree, handle.saved.analyser
     if by is None and checked is None:
         return stream(docs, analyser, reading, dates=True), plan
     reading = reading | {"keep": by}
-    labels = (
-        None
-        if checked is None
-        else read_labels(checked, "checked", Reading(**reading)).resolved(tree.taxonomy)
-    )
+    labels = read_checked(checked, Reading(**reading), tree.taxonomy)
     corpus = collect(docs, analyser.language, reading, workers, dates=True)
     return corpus, plan.over(corpus, tree, by, labels)
 

@@ -49,14 +49,13 @@ class Draft:
     def taxonomy(self) -> Taxonomy:
         return self.lookups.taxonomy
 
-    def refresh(self) -> bool:
-        """Read the file if anything else has written it, and say so."""
+    def refresh(self) -> None:
+        """Read the file if anything else has written it."""
         if not self.file.has_changed:
-            return False
+            return
         source = self.file.path if self.file.path.exists() else self.original
         self.lookups = Lookups(Taxonomy.read(source, language=self._language))
         self.file.was_read(self.taxonomy.to_frame())
-        return True
 
     def position(self, topic_id: str) -> int:
         if (topic := position_of(topic_id, self.taxonomy)) is None:

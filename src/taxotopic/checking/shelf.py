@@ -1,7 +1,6 @@
 """The documents under review, by position and by id, and the part of them that is kept for measuring."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -12,7 +11,6 @@ from taxotopic.errors import InputError
 from taxotopic.io.files import quoted
 from taxotopic.labels.locating import text_key
 from taxotopic.models import sheets
-from taxotopic.models.saving import Handle
 
 MOST_SAMPLED = 1000  # Enough for ±3 points.
 
@@ -32,10 +30,9 @@ class Shelf:
         self.reserved = {text_key(self.text(position)) for position in self.sampled.tolist()}
 
     @classmethod
-    def of(cls, corpus: Collection, handle: Handle, seed: int) -> "Shelf":
+    def of(cls, corpus: Collection, seed: int) -> "Shelf":
         size = min(MOST_SAMPLED, -(-len(corpus) // 2))
-        student = replace(handle, fast=True).fitted  # Only the draw is wanted, which no model sways.
-        return cls(corpus, sheets.for_measuring(student, corpus, size, seed)["id"].to_list(), seed)
+        return cls(corpus, sheets.random_sample(corpus, size, seed)["id"].to_list(), seed)
 
     def __len__(self) -> int:
         return int(self.firsts[-1])

@@ -13,7 +13,7 @@ from taxotopic.api.applying import paced
 from taxotopic.checking.shelf import Shelf
 from taxotopic.checking.tagging import shard_of
 from taxotopic.corpus import Shard
-from taxotopic.counting.census import Census
+from taxotopic.counting.census import Census, rows_within
 from taxotopic.labels.locating import text_key
 from taxotopic.models import sheets
 from taxotopic.models.saving import Handle
@@ -55,7 +55,7 @@ class Survey:
             sample_tags,
             reduce(operator.add, censuses),
             [(name, text_key(shelf.text(position))) for name, position in queue.items()],
-            _themes(handle, shelf, tags.filter(topic=-1)["document"], workers),
+            _themes(handle, shelf, tags.filter(topic=-1)["document"]),
         )
 
 
@@ -69,15 +69,15 @@ def _survey(
         topic=pl.col("topic").replace_strict(tree.ids, range(len(tree)), default=-1, return_dtype=pl.Int32),
         score=pl.col("score").cast(pl.Float32),
     )
-    rows = shelf.sampled[(shelf.sampled >= first) & (shelf.sampled < first + len(shard))] - first
+    rows = rows_within(shelf.sampled, first, len(shard))
     offer = sheets.doubtful(verdicts, _QUEUE, np.random.default_rng([shelf.seed, number, 2]))
     is_free = pl.Series([key not in shelf.reserved for key in offer["key"]], dtype=pl.Boolean)
     return tags, Census.of(verdicts, np.zeros(len(shard), int), 1, rows), offer.filter(is_free)
 
 
-def _themes(handle: Handle, shelf: Shelf, untagged: pl.Series, workers: Workers) -> list[Theme]:
+def _themes(handle: Handle, shelf: Shelf, untagged: pl.Series) -> list[Theme]:
     if untagged.is_empty():
         return []
     some = untagged.gather_every(-(-len(untagged) // MOST_DOCUMENTS))
     shard = shard_of(handle.saved, [shelf.text(position) for position in some])
-    return find_themes(shard, np.arange(len(shard)), len(untagged), workers)
+    return find_themes(shard, np.arange(len(shard)), len(untagged))

@@ -10,6 +10,11 @@ from scipy.sparse import csr_array, vstack
 from taxotopic.models.verdicts import Verdicts, rolled_up
 
 
+def rows_within(positions: np.ndarray, first: int, size: int) -> np.ndarray:
+    """Of some `positions` in a corpus, the rows of those in the shard that starts at `first`."""
+    return positions[(positions >= first) & (positions < first + size)] - first
+
+
 @dataclass(frozen=True)
 class Census:
     """The matrices are groups × topics, where a topic includes those below it.

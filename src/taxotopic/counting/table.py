@@ -3,19 +3,19 @@
 import operator
 from collections.abc import Iterable
 from functools import partial, reduce
-from itertools import accumulate
 
 import numpy as np
 import polars as pl
 
 from taxotopic._runtime.workers import Workers
 from taxotopic.corpus import Collection, Shard
-from taxotopic.counting.census import Census
+from taxotopic.counting.census import Census, rows_within
 from taxotopic.counting.intervals import Shares, documents_to_check
 from taxotopic.counting.sample import Checked
 from taxotopic.counting.shares import checked_shares
 from taxotopic.errors import InputError, log
 from taxotopic.io.keeping import unused_name
+from taxotopic.labels.locating import numbered_shards
 from taxotopic.labels.reading import Labels
 from taxotopic.models.saving import Handle
 from taxotopic.models.verdicts import Verdicts
@@ -40,8 +40,7 @@ def count_table(
         None if labels is None else Checked.of(labels, corpus, tree),
     )
     task = partial(_census, handle, groups, sample.documents if sample else np.zeros(0, int))
-    firsts = accumulate(map(len, corpus.shards), initial=0)
-    parts = workers.map_shards(task, zip(firsts, shards, strict=False))
+    parts = workers.map_shards(task, numbered_shards(shards))
     census = reduce(operator.add, workers.progress(parts, "Counting", len(corpus.shards)))
     shares = None if sample is None else Shares(*np.stack(list(checked_shares(census, sample)), axis=1))
     _advise(census, shares, margin)
@@ -85,7 +84,7 @@ def _census(
 ) -> Census:
     first, shard = placed
     numbers = group_numbers(shard, groups)
-    rows = checked[(checked >= first) & (checked < first + len(shard))] - first
+    rows = rows_within(checked, first, len(shard))
     return Census.of(Verdicts(handle.fitted, shard), numbers, 1 if groups is None else len(groups), rows)
 
 

@@ -103,6 +103,11 @@ def read_labels(source: Any, role: str, reading: Reading, *, is_gold: bool = Fal
     return Labels(place, rows, is_gold and "for" not in table)
 
 
+def read_checked(source: Any, reading: Reading, taxonomy: Taxonomy) -> Labels | None:
+    """The labels of `--checked`, if that was given."""
+    return None if source is None else read_labels(source, "checked", reading).resolved(taxonomy)
+
+
 def _columns(place: str, reading: Reading, is_gold: bool) -> Columns:
     # Gold is often typed beside the `topic` that was found, and so there that name comes last.
     topic_names = TOPIC_COLUMNS if is_gold else TOPIC_COLUMNS[::-1]

@@ -143,7 +143,7 @@ def _describe(
     explained = workers.meanwhile(explain)
     evidence = describing.evidence_votes(batch.weights, members + seeds, features, tree, workers)
     untagged = tags.rows[(tags.topics < 0) & (sample.stands_for[tags.rows] > 0)]
-    themes = find_themes(sample.shard, untagged, sample.stands_for[untagged].sum(), workers)
+    themes = find_themes(sample.shard, untagged, sample.stands_for[untagged].sum())
     titled = sample.presence[:, None] * chances * posterior.titled
     title_rates = tree.sums(posterior.topics, titled) / sample.presence.sum()
     holders = documents_under(tags.rows, tags.topics, batch.size, tree).T

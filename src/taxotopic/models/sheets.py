@@ -24,22 +24,23 @@ _POOL = 3000  # The documents that are compared with each other.
 _LEAST_DOUBT = 1e-4
 
 
-def for_measuring(fitted: Fitted, shards: Iterable[Shard], size: int, seed: int) -> pl.DataFrame:
-    """A random sample in random order, so that its first rows are one too.
-
-    The suggestions are in alphabetical order and have no score, so as not to lead the checker.
-    """
+def random_sample(shards: Iterable[Shard], size: int, seed: int) -> pl.DataFrame:
+    """The `id` and `text` of a random sample in random order, so that its first rows are one too."""
     generator = np.random.default_rng([seed, 0, 1])  # Apart from the stream that draws a fit's sample.
     drawn = pl.DataFrame(schema={"id": pl.String, "text": pl.String, "lot": pl.Float64})
     for shard in shards:
         lots = generator.random(len(shard))
         rows = np.argsort(lots)[:size]
         drawn = drawn.vstack(_documents(shard, rows).with_columns(lot=lots[rows])).sort("lot").head(size)
+    return drawn.drop("lot")
+
+
+def for_measuring(fitted: Fitted, shards: Iterable[Shard], size: int, seed: int) -> pl.DataFrame:
+    """A `random_sample`. Its suggestions are alphabetical and have no score, so as not to lead."""
+    drawn = random_sample(shards, size, seed)
     if drawn.is_empty():
         return SHEET.to_frame()
-    likely = best_in_rows(
-        Verdicts(fitted, Shard(drawn.drop("lot"), fitted.analyser)).chances_if_any, _SUGGESTIONS
-    )
+    likely = best_in_rows(Verdicts(fitted, Shard(drawn, fitted.analyser)).chances_if_any, _SUGGESTIONS)
     names = _names(fitted.tree)
     suggested = [
         "; ".join(sorted((names[topic] for topic in topics), key=str.casefold)) or None

@@ -12,7 +12,6 @@ from scipy.sparse import csr_array
 from taxotopic._linalg.sparse import Csr
 from taxotopic._linalg.tfidf import inverse_frequencies, tfidf
 from taxotopic._linalg.topk import best_in_rows
-from taxotopic._runtime.workers import Workers
 from taxotopic.corpus import Shard, Vocabulary
 from taxotopic.corpus.sampling import select
 from taxotopic.models.describing import typical_documents
@@ -36,7 +35,7 @@ class Theme(TypedDict):
     typical: list[str]
 
 
-def find_themes(shard: Shard, rows: np.ndarray, total: float, workers: Workers) -> list[Theme]:
+def find_themes(shard: Shard, rows: np.ndarray, total: float) -> list[Theme]:
     """The themes among the `rows` of a shard, which stand for `total` untagged documents. Largest first."""
     sample = select(shard, rows[:: max(1, -(-len(rows) // MOST_DOCUMENTS))])
     members, words = theme_members(sample)

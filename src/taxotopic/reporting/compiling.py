@@ -7,9 +7,8 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array, vstack
 
-from taxotopic._runtime.workers import Workers
 from taxotopic.corpus import Shard
-from taxotopic.counting.census import Census
+from taxotopic.counting.census import Census, rows_within
 from taxotopic.counting.sample import Checked
 from taxotopic.counting.shares import checked_shares
 from taxotopic.io.columns import KEPT, as_plain_text
@@ -39,8 +38,8 @@ class Checks:
 
     @classmethod
     def of(cls, placed: Placed, verdicts: Verdicts, tags: pl.DataFrame, sample: Checked) -> Self:
-        rows, size = sample.documents - placed.first, len(placed.shard)
-        rows = rows[(rows >= 0) & (rows < size)]
+        size = len(placed.shard)
+        rows = rows_within(sample.documents, placed.first, size)
         censuses = [Census.of(verdicts, 0 * placed.groups, 1, rows)]
         if placed.group_count > 1:
             censuses.append(Census.of(verdicts, placed.groups, placed.group_count, rows))
@@ -95,7 +94,7 @@ def compile_findings(
 
 
 def tagging_findings(
-    fitted: Fitted, plan: Plan, survey: Survey, checks: Checks | None, trends: Trends | None, workers: Workers
+    fitted: Fitted, plan: Plan, survey: Survey, checks: Checks | None, trends: Trends | None
 ) -> Findings:
     tree = fitted.tree
     shares, accuracy = [], None
@@ -124,5 +123,5 @@ def tagging_findings(
     timelines = [] if trends is None else [Timeline.of(curves) for curves in (trends, *trends.groups)]
     found = compile_findings(fitted.analyser, topics, survey, plan.groups, timelines, shares)
     sample, worded = Shard(survey.untagged_sample, fitted.analyser), found.whole.untagged - survey.empty
-    themes = find_themes(sample, np.arange(len(sample)), worded, workers) if len(sample) else []
+    themes = find_themes(sample, np.arange(len(sample)), worded) if len(sample) else []
     return replace(found, has_taxonomy=True, multi=fitted.multi, themes=themes, accuracy=accuracy)

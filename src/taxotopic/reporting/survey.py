@@ -9,6 +9,7 @@ import polars as pl
 from scipy.sparse import csr_array
 
 from taxotopic.corpus import Shard
+from taxotopic.counting.table import group_numbers
 from taxotopic.models.themes import MOST_DOCUMENTS
 from taxotopic.models.wording import headlines_of
 from taxotopic.reporting.settings import PAGE
@@ -64,7 +65,7 @@ class Placed:
     @classmethod
     def of(cls, shard: Shard, first: int, corpus_size: int, plan: Plan) -> Self:
         count = 1 if plan.groups is None else len(plan.groups)
-        return cls(shard, first, corpus_size, plan.places(shard)["group"].to_numpy(), count)
+        return cls(shard, first, corpus_size, group_numbers(shard, plan.groups), count)
 
 
 def survey_shard(placed: Placed, tags: pl.DataFrame, tagged: csr_array) -> Survey:

@@ -10,13 +10,14 @@ from starlette.exceptions import HTTPException
 
 from taxotopic.checking.versions import Conflict
 from taxotopic.errors import TaxotopicError, printable
+from taxotopic.io.columns import encodable
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _MOST_FAULTS = 3
 
 
 def problem(status: int, detail: str, headers: dict[str, str] | None = None) -> JSONResponse:
-    detail = printable(detail).encode(errors="replace").decode()
+    detail = encodable(printable(detail))
     content = {"type": "about:blank", "title": HTTPStatus(status).phrase, "status": status, "detail": detail}
     return JSONResponse(content, status, headers, "application/problem+json")
 

@@ -73,7 +73,7 @@ def serve(
             folder = expanded(work or f"{place}-review").absolute()
             corpus = collect(docs, handle.saved.analyser.language, reading, workers)
             stack.enter_context(claimed(folder))
-            shelf = Shelf.of(corpus, handle, seed)
+            shelf = Shelf.of(corpus, seed)
             recipe = Recipe.of(handle.saved, shelf, examples, reference, encoder, Reading(**reading))
             desk = Desk(folder, handle, shelf, recipe, None if cache is None else Path(cache), quiet)
             stack.callback(desk.versions.cancel)

@@ -13,7 +13,7 @@ import polars as pl
 from scipy.sparse import csr_array
 
 from taxotopic.corpus import Collection, Shard
-from taxotopic.counting.census import Census
+from taxotopic.counting.census import Census, rows_within
 from taxotopic.counting.sample import Checked
 from taxotopic.counting.table import group_numbers, groups_of
 from taxotopic.errors import InputError
@@ -96,10 +96,8 @@ class Plan:
         rows = places.join(numbered, ["period", "group"], nulls_equal=True, maintain_order="left")["index"]
         numbers, census = rows.to_numpy().astype(np.int64), None
         if self.sample is not None:
-            checked = self.sample.documents - first
-            census = Census.of(
-                verdicts, numbers, len(slices), checked[(checked >= 0) & (checked < len(rows))]
-            )
+            checked = rows_within(self.sample.documents, first, len(rows))
+            census = Census.of(verdicts, numbers, len(slices), checked)
         guesses = (
             places.drop("date").hstack(guesses_of(verdicts.judged, verdicts.fitted)).drop_nulls("period")
         )
