@@ -113,7 +113,7 @@ def signals_of(tree, texts, judged, language, encoder, cache, workers):
     )
 
     shard = cleaned(Shard(pl.DataFrame({"text": judged}), documents.analyser), sample.notices)
-    batch = replace(embedder, cache=cache).embedded(features.read_all(shard, workers), shard.texts)
+    batch = replace(embedder, cache=cache).embedded(features.read_all(shard, workers), shard)
     topics = rank(batch, trained.scorers, trained.biases, tree, CANDIDATES)[0]
     rows, best = np.arange(batch.size), topics[:, 0].clip(min=0)
     titled, tops = wholeness(values_at(batch.matches, topics)[:, 0]), tree.lineages[best, 0]

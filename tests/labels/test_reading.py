@@ -123,7 +123,9 @@ def test_ids_that_pandas_made_decimal_are_found(fit, news):
 def test_with_several_tags_an_example_gets_all_its_topics_and_exclusions_leave_the_rest(fit):
     texts = ["Floods stop the tennis", "Football on the airline's screens"]
     fitted = fit(examples={"text": texts, "topic": ["Floods; Tennis", "not Sport"]}).handle.fitted
-    ((batch, read),) = fitted.batches(Shard(pl.DataFrame({"text": texts}), fitted.analyser))
+    ((batch, read),) = fitted.each_block(
+        lambda *both: both, Shard(pl.DataFrame({"text": texts}), fitted.analyser)
+    )
     number = fitted.tree.titles.index
     topics = np.array([[number("Football"), number("Airlines")]] * 2)
     given = Posterior(topics, np.full((2, 2), 0.8), np.ones(2), np.zeros((2, 2)))

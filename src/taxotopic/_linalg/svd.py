@@ -22,14 +22,14 @@ class LatentSpace:
     @classmethod
     def learn(cls, weights: Csr, width: int, dimensions: int, seed: int, workers: Workers) -> Self:
         """A randomised SVD (Halko et al. 2011), with each axis scaled by the root of its singular value."""
-        by_word = Csr.of(weights.matrix(width).T.tocsr())
+        by_word = workers.meanwhile(lambda: Csr.of(weights.matrix(width).T.tocsr()))
         # A space nearly as large as the corpus would merge no words, and so add nothing to them.
         dimensions = max(1, min(dimensions, weights.height // 8, width // 8))
         basis = np.random.default_rng(seed).standard_normal((weights.height, dimensions), np.float32)
         for _ in range(_POWER_ITERATIONS + 1):
-            basis = product(weights, product(by_word, basis, workers), workers)
+            basis = product(weights, product(by_word(), basis, workers), workers)
             basis = basis @ _scaled_axes(basis, -1.0)
-        words = product(by_word, basis, workers)
+        words = product(by_word(), basis, workers)
         vectors = words @ _scaled_axes(words, -1.5)
         return cls(vectors, unit(product(weights, vectors, workers)).mean(axis=0))
 

@@ -7,11 +7,12 @@ import time
 import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sized
-from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
-from functools import cache
+from copy import copy
+from functools import cache, partial
 from itertools import chain, islice
-from threading import Lock
+from threading import Lock, local
 from typing import Any, Generic, Self, TypeVar
 
 from taxotopic.errors import ServiceError, check_count, import_extra
@@ -27,6 +28,7 @@ _QUICK_SECONDS = 0.01
 _WAITING_ITEMS = 2  # Tasks tend to end together, and each thread should find its next item ready.
 _blas_lock = Lock()
 _blas_limits: list[Any] = []
+_this_thread = local()  # Its `workers`, and the `pool` that it is part of.
 
 
 class lazy(Generic[Result]):
@@ -56,19 +58,35 @@ class Workers:
         self._resources = ExitStack()
         self._client: Any = None
         self._bar_shown = False
+        self._pool: ThreadPoolExecutor | None = None
 
     def __enter__(self) -> Self:
         if self.cluster:
             self._client = self._resources.enter_context(_connected(self.cluster))
         self._resources.enter_context(_one_blas_thread())
+        if self.threads > 1:  # A thread starts only when a task waits for one.
+            self._pool = self._resources.enter_context(ThreadPoolExecutor(self.threads, "", self._join_pool))
+        self._resources.callback(setattr, _this_thread, "workers", getattr(_this_thread, "workers", None))
+        _this_thread.workers = self
         return self
 
     def __exit__(self, *_: object) -> None:
         self._resources.close()
+        self._pool = None
+
+    @classmethod
+    def current(cls) -> "Workers":
+        """Those that run the calling task, so that it can share its work with any that are idle.
+
+        They show no bar. Outside any job, as on a cluster's worker, they are the calling thread alone.
+        """
+        workers = copy(getattr(_this_thread, "workers", None) or cls(1))
+        workers.quiet = True
+        return workers
 
     def map(self, task: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
         """Run `task` on this machine's threads, taking only a few items ahead of the results."""
-        if self.threads == 1:
+        if self._pool is None:
             return map(task, items)
         remaining, start = iter(items), time.perf_counter()
         first = list(islice(remaining, 1))
@@ -78,7 +96,8 @@ class Workers:
             if len(first) < 2:
                 return map(task, first)
         items = chain((first.pop(0) for _ in range(len(first))), remaining)
-        return _in_order(lambda item: self._pool.submit(task, item), self.threads + _WAITING_ITEMS, items)
+        jobs = (_Job(partial(task, item), self._pool) for item in items)
+        return _in_order(jobs, self.threads + _WAITING_ITEMS)
 
     def map_blocks(self, task: Callable[[int, int], Result], count: int, size: int) -> list[Result]:
         """Run `task(first, last)` on `count` rows, `size` at a time. No rows are one empty block."""
@@ -86,8 +105,11 @@ class Workers:
         return list(self.map(lambda first: task(first, min(first + size, count)), firsts))
 
     def meanwhile(self, task: Callable[[], Result]) -> Callable[[], Result]:
-        """Start a task, which must not use these workers itself. Calling the result waits for it."""
-        return task if self.threads == 1 else self._pool.submit(task).result
+        """Start a task beside the caller's own work. Calling the result waits for it."""
+        if self._pool is None:
+            return cache(task)
+        job = _Job(task, self._pool)
+        return lambda: _first_result(deque([job]))
 
     def map_shards(self, task: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
         """As `map`, but on the cluster if there is one. The task and the items must pickle."""
@@ -124,9 +146,8 @@ class Workers:
         finally:
             self._bar_shown = False
 
-    @lazy
-    def _pool(self) -> Executor:
-        return self._resources.enter_context(ThreadPoolExecutor(self.threads))
+    def _join_pool(self) -> None:
+        _this_thread.workers, _this_thread.pool = self, self._pool
 
     def _map_remotely(self, task: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
         # As bytes, the task passes through the scheduler unopened: it need not load a model or a shard.
@@ -139,12 +160,32 @@ class Workers:
 
         distributed = import_extra("distributed", "cluster")
         try:
-            yield from _in_order(submit, 2 * max(sum(self._client.nthreads().values()), 1), items)
+            yield from _in_order(map(submit, items), 2 * max(sum(self._client.nthreads().values()), 1))
         except (CancelledError, distributed.KilledWorker, distributed.comm.CommClosedError) as error:
             raise ServiceError(
                 f"The cluster at {self.cluster} lost this job ({str(error).strip()}). Check that the "
                 "scheduler runs and that its workers have enough memory, then run the command again."
             ) from error
+
+
+class _Job(Future[Result]):
+    """A task in a pool's queue. The first thread to call `run` does it."""
+
+    def __init__(self, task: Callable[[], Result], pool: ThreadPoolExecutor) -> None:
+        super().__init__()
+        self._unclaimed, self.pool = [task], pool
+        pool.submit(self.run)
+
+    def run(self) -> None:
+        try:
+            task = self._unclaimed.pop()
+        except IndexError:
+            return
+        if self.set_running_or_notify_cancel():
+            try:
+                self.set_result(task())
+            except BaseException as error:
+                self.set_exception(error)
 
 
 @contextmanager
@@ -194,22 +235,32 @@ def _connected(address: str) -> Iterator[Any]:
         yield client
 
 
-def _in_order(
-    submit: Callable[[Item], Future[Result]], ahead: int, items: Iterable[Item]
-) -> Iterator[Result]:
+def _in_order(started: Iterable[Future[Result]], ahead: int) -> Iterator[Result]:
     running: deque[Future[Result]] = deque()
     try:
-        for item in items:
-            running.append(submit(item))
+        for future in started:
+            running.append(future)
             if len(running) >= ahead:
-                yield running.popleft().result()
+                yield _first_result(running)
         while running:
-            yield running.popleft().result()
+            yield _first_result(running)
     except Exception:
-        for future in running:  # None may still be writing when the caller tidies up.
+        while running:  # None may still be writing when the caller tidies up.
             with suppress(Exception):
-                future.result()
+                _first_result(running)
         raise
     finally:
         for future in running:
             future.cancel()
+
+
+def _first_result(running: deque[Future[Result]]) -> Result:
+    """A pool's thread does its own jobs while it waits. If all only waited, none would be left to do them."""
+    for job in running:
+        if (
+            isinstance(job, _Job)
+            and job.pool is getattr(_this_thread, "pool", None)
+            and not running[0].done()
+        ):
+            job.run()
+    return running.popleft().result()

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import chain
 from typing import Any, Self
 
 import numpy as np
@@ -11,6 +12,7 @@ from sklearn.metrics import accuracy_score
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
 from taxotopic._linalg.sparse import members_of
+from taxotopic._runtime.workers import Workers
 from taxotopic.api.corpora import stream
 from taxotopic.api.fitting import fit
 from taxotopic.api.models import Model
@@ -139,8 +141,9 @@ class TaxonomyClassifier(ClassifierMixin, BaseEstimator):
     def _chances(self, model: Model, X: Any, *, leaf: bool) -> csr_array:
         """Texts × the taxonomy's topics, and a last column for none."""
         fitted, blocks = model.handle.fitted, [csr_array((0, len(model.taxonomy) + 1))]
-        for shard in stream(X, fitted.analyser, {}):
-            for _, (topics, chances, belongs, _titled) in fitted.posteriors(shard, leaf=leaf):
+        with Workers(self.threads):
+            judged = (fitted.posteriors(shard, leaf=leaf) for shard in stream(X, fitted.analyser, {}))
+            for _, (topics, chances, belongs, _titled) in chain.from_iterable(judged):
                 belongs = np.ones((len(topics), 1)) if leaf else belongs[:, None].astype(float)
                 members = members_of(topics, chances * belongs, topics >= 0, len(fitted.tree))
                 blocks.append(

@@ -16,7 +16,7 @@ def main() -> None:
     # Tasks bring their own threads; idle BLAS threads would only spin at start-up.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Importing Numba makes many lasting objects. Searching them for cycles, now and at exit, takes a while.
-    gc.set_threshold(200_000)
+    gc.set_threshold(2_000_000)
     atexit.register(gc.freeze)
     # A task makes many short calls between its kernels, and after each it would wait 5 ms for the GIL.
     sys.setswitchinterval(0.0002)

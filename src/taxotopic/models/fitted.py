@@ -1,15 +1,16 @@
 """A fitted model, and applying it to a shard."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, NamedTuple, Self, TypedDict
+from typing import Any, NamedTuple, Self, TypedDict, TypeVar
 
 import numpy as np
 import polars as pl
 
 from taxotopic._linalg.sparse import Csr
 from taxotopic._runtime.series import taken
+from taxotopic._runtime.workers import Workers
 from taxotopic.baselines.thesis import Sampler
 from taxotopic.corpus import Shard
 from taxotopic.models.wording import join_words
@@ -27,6 +28,8 @@ from taxotopic.tagging.tagger import Tagger
 from taxotopic.tagging.tree import Tree
 from taxotopic.text import Analyser, Texts
 from taxotopic.text.encoder import Encoder, VectorCache
+
+Result = TypeVar("Result")
 
 METHODS = ("default", "thesis")
 BLOCK = 4096  # Documents at a time, so that what is built for them stays in the CPU's cache.
@@ -99,34 +102,40 @@ class Fitted:
         """The encoder that reads each text, if the model has one."""
         return self.method.embedder.encoder if isinstance(self.method, Tagger) else None
 
-    def using(self, *, fast: bool, cache: VectorCache | None, threads: int | None) -> Self:
+    def using(self, *, fast: bool, cache: VectorCache | None) -> Self:
         """The same model with a run's options. `fast` leaves each text to the student."""
         if not isinstance(self.method, Tagger) or self.encoder is None:
             return self
         encoder = None if fast else self.encoder
-        embedder = replace(self.method.embedder, encoder=encoder, cache=cache, threads=threads)
+        embedder = replace(self.method.embedder, encoder=encoder, cache=cache)
         changed = replace(self, method=replace(self.method, embedder=embedder))
         vars(changed).update(_labels=self._labels, _packed_words=self._packed_words)
         return changed
 
-    def batches(self, shard: Shard) -> Iterator[tuple[Batch, Texts]]:
-        """The shard's documents a block at a time, without vectors, and all its texts as they are read."""
+    def each_block(self, task: Callable[[Batch, Shard], Result], shard: Shard) -> Iterator[Result]:
+        """Run `task` on each block of documents, which has no vectors yet, and the shard as it is read."""
         shard = cleaned(shard, self.notices)
         columns = self.features.columns_of(shard)
-        for first in range(0, len(shard), BLOCK):
-            yield self.features.read(shard, columns, first, min(first + BLOCK, len(shard))), shard.texts
+
+        def block(first: int) -> Result:
+            return task(self.features.read(shard, columns, first, min(first + BLOCK, len(shard))), shard)
+
+        return Workers.current().map(block, range(0, len(shard), BLOCK))
 
     def posteriors(self, shard: Shard, *, leaf: bool = False, top: int | None = None) -> Iterator[Judged]:
         room = CANDIDATES if self.multi else max(CANDIDATES, top or 1)
-        for batch, texts in self.batches(shard):
+
+        def judge(batch: Batch, shard: Shard) -> Judged:
             if isinstance(self.method, Tagger):
-                batch = self.method.embedder.embedded(batch, texts)
+                batch = self.method.embedder.embedded(batch, shard)
             posterior = self.method.posterior(batch, self.features, self.tree, leaf or self.multi, room)
             if self.detector is not None:
                 posterior = self.detector.posterior(posterior, batch, self.tree, leaf)
-            yield Judged(
-                batch, self.corrections.applied(posterior, batch, texts, self.tree, leaf, self.multi)
+            return Judged(
+                batch, self.corrections.applied(posterior, batch, shard, self.tree, leaf, self.multi)
             )
+
+        return self.each_block(judge, shard)
 
     def evidence(self, batch: Batch, tags: Tags) -> np.ndarray:
         """Tags × some: the columns of the words that speak most for each tag, padded with -1."""

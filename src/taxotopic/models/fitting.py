@@ -87,7 +87,7 @@ def fit_model(
         posterior = learnt.posterior(some, features, tree, multi, CANDIDATES)
         if detector is not None:
             posterior = detector.posterior(posterior, some, tree, False)
-        return corrections.applied(posterior, some, sample.shard.texts, tree, False, multi)
+        return corrections.applied(posterior, some, sample.shard, tree, False, multi)
 
     posterior = Posterior(
         *map(np.concatenate, zip(*workers.map_blocks(judge, batch.size, BLOCK), strict=True))
@@ -141,9 +141,9 @@ def _describe(
         )
 
     explained = workers.meanwhile(explain)
-    evidence = describing.evidence_votes(batch.weights, members + seeds, features, tree, workers)
     untagged = tags.rows[(tags.topics < 0) & (sample.stands_for[tags.rows] > 0)]
-    themes = find_themes(sample.shard, untagged, sample.stands_for[untagged].sum())
+    themes = workers.meanwhile(lambda: find_themes(sample.shard, untagged, sample.stands_for[untagged].sum()))
+    evidence = describing.evidence_votes(batch.weights, members + seeds, features, tree, workers)
     titled = sample.presence[:, None] * chances * posterior.titled
     title_rates = tree.sums(posterior.topics, titled) / sample.presence.sum()
     holders = documents_under(tags.rows, tags.topics, batch.size, tree).T
@@ -156,6 +156,6 @@ def _describe(
         words=words,
         warnings=warnings,
         typical=[[] for _ in range(len(tree))],
-        themes=[theme | {"typical": []} for theme in themes],
+        themes=[theme | {"typical": []} for theme in themes()],
     )
     return WordModels(distributions, background, evidence, title_rates), profile

@@ -39,7 +39,7 @@ class Handle:
 
     @lazy
     def fitted(self) -> Fitted:
-        return self.saved.using(fast=self.fast, cache=self.cache, threads=self.threads)
+        return self.saved.using(fast=self.fast, cache=self.cache)
 
     def __reduce__(self) -> tuple[Any, tuple[Any, ...]]:
         options = self.fast, self.cache, 1  # A worker's own threads take one task each.

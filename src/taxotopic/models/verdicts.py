@@ -1,6 +1,7 @@
 """What a model makes of a shard, as matrices of documents × topics. A document may have several tags."""
 
 from dataclasses import dataclass
+from itertools import chain
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -10,6 +11,7 @@ from taxotopic._linalg.sparse import members_of, scale_rows
 from taxotopic._runtime.workers import lazy
 from taxotopic.corpus import Shard
 from taxotopic.models.fitted import Fitted, Judged
+from taxotopic.tagging.features.words import Batch
 from taxotopic.tagging.tree import Tree
 
 if TYPE_CHECKING:
@@ -77,11 +79,12 @@ class Verdicts:
         """The rows whose texts were examples, each with its topics and votes as `Corrections` has them."""
         if not len(self.fitted.corrections.topics):
             return {}
-        return {
-            batch.first + row: (topics, votes)
-            for batch, texts in self.fitted.batches(self.shard)
-            for row, topics, votes in self.fitted.corrections.find(batch, texts)
-        }
+
+        def found(batch: Batch, shard: Shard) -> list[tuple[int, tuple[np.ndarray, np.ndarray]]]:
+            rows = self.fitted.corrections.find(batch, shard)
+            return [(batch.first + row, (topics, votes)) for row, topics, votes in rows]
+
+        return dict(chain.from_iterable(self.fitted.each_block(found, self.shard)))
 
     @lazy
     def judged(self) -> list[Judged]:

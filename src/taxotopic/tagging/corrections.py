@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 
 from taxotopic._linalg.sparse import Csr
+from taxotopic.corpus import Shard
 from taxotopic.labels.cells import NONE
 from taxotopic.labels.locating import text_key
 from taxotopic.tagging.calibrating import Posterior
 from taxotopic.tagging.features.words import Batch
 from taxotopic.tagging.tree import Tree
-from taxotopic.text import Texts
 
 if TYPE_CHECKING:
     from taxotopic.tagging.learning.sources import Sample
@@ -45,8 +45,8 @@ class Corrections:
         order = np.lexsort((topics, text_keys, word_keys))
         return cls(word_keys[order], text_keys[order], topics[order], votes[order])
 
-    def find(self, batch: Batch, texts: Texts) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
-        """Each row of the batch that taught the model, with its topics and votes. `texts` are its shard's."""
+    def find(self, batch: Batch, shard: Shard) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
+        """Each row of the batch that taught the model, with its topics and votes."""
         if not len(self.topics):
             return
         keys = word_set_keys(batch.counts)
@@ -54,7 +54,7 @@ class Corrections:
         for row in np.flatnonzero(firsts < lasts).tolist():
             known, key = (
                 self.text_keys[firsts[row] : lasts[row]],
-                np.uint64(text_key(texts[batch.first + row])),
+                np.uint64(text_key(shard.texts[batch.first + row])),
             )
             if len(places := firsts[row] + np.flatnonzero((known == key) | (known == ANY_TEXT))):
                 yield row, self.topics[places], self.votes[places]
@@ -63,7 +63,7 @@ class Corrections:
         self,
         posterior: Posterior,
         batch: Batch,
-        texts: Texts,
+        shard: Shard,
         tree: Tree,
         leaves_only: bool,
         multi: bool = False,
@@ -72,7 +72,7 @@ class Corrections:
 
         With `multi`, each chance is a topic's own probability, and an example gets all its topics.
         """
-        for row, topics, votes in self.find(batch, texts):
+        for row, topics, votes in self.find(batch, shard):
             is_given = (votes > 0) & (topics != NONE) & (tree.is_leaf[topics] | (not leaves_only))
             if is_given.any():
                 _give(posterior, row, topics[is_given], votes[is_given], multi)

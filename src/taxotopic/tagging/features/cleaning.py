@@ -21,6 +21,7 @@ _OVERLONG_REFERENCE = re.compile(r"&#[0-9]{20,};?")  # `int` refuses thousands o
 _LEAST_TEXTS, _LEAST_MEAN_BYTES = 10, 10
 _LEAST_BYTES = 20  # Of a sentence, and of what must be left of a text.
 _TEXTS_SEEN = 2000
+_STRETCH = 1 << 18  # Bytes.
 _SPACE, _NEWLINE, _STOP, _EXCLAMATION, _QUESTION, _OPEN, _SLASH, _CLOSE = b" \n.!?</>"
 
 
@@ -62,7 +63,13 @@ def without_markup(text: str) -> str:
 def _rows_with_tags(texts: Texts) -> np.ndarray:
     """The rows that may have markup. Addresses in angle brackets are too common to try every "<"."""
     data = texts.data
-    opens = np.flatnonzero(data[: texts.offsets[-1]] == _OPEN)
+    # A stretch at a time, since fresh memory for a flag on every byte would cost more than the search.
+    opens = np.concatenate(
+        [
+            first + np.flatnonzero(data[first : first + _STRETCH] == _OPEN)
+            for first in range(0, len(data), _STRETCH)
+        ]
+    )
     following = data[opens[:, None] + np.arange(1, 12)]
     is_tag = (
         (following[:, 0] == _SLASH)

@@ -9,8 +9,8 @@ from taxotopic._linalg.sparse import Csr
 from taxotopic._runtime.arrays import Float32Grid, Float32s, Int8Grid, Int32s
 from taxotopic._runtime.kernels import kernel
 from taxotopic._runtime.workers import Workers
+from taxotopic.corpus import Shard
 from taxotopic.tagging.features.words import Batch
-from taxotopic.text import Texts
 from taxotopic.text.encoder import Encoder, VectorCache
 
 # Vectors are multiples of 1 / GRID, so that their products with directions are exact. See `Directions`.
@@ -52,7 +52,7 @@ class WordVectors:
 class Embedder:
     """The `student` gives a text's meaning from its words alone. With an `encoder`, that reads the text.
 
-    `centre` is the mean of the encoder's vectors in the fit. `cache` and `threads` serve only this run.
+    `centre` is the mean of the encoder's vectors in the fit. The `cache` serves only this run.
     """
 
     latent: WordVectors
@@ -60,19 +60,17 @@ class Embedder:
     encoder: Encoder | None = None
     centre: np.ndarray | None = None
     cache: VectorCache | None = None
-    threads: int | None = None
 
     @property
     def meaning_size(self) -> int:
         return 0 if self.student is None else len(self.student.centre)
 
-    def embedded(self, batch: Batch, texts: Texts) -> Batch:
-        """The batch with its vectors. `texts` are those of its shard."""
+    def embedded(self, batch: Batch, shard: Shard) -> Batch:
+        """The batch with its vectors."""
         encoded = None
         if self.encoder is not None:
-            with Workers(self.threads, quiet=True) as workers:
-                some = [texts[row] for row in range(batch.first, batch.first + batch.size)]
-                encoded = self.encoder.embed(some, workers, self.cache)
+            some = [shard.texts[row] for row in range(batch.first, batch.first + batch.size)]
+            encoded = self.encoder.embed(some, Workers.current(), self.cache)
         return batch._replace(vectors=self.vectors(batch.weights, encoded))
 
     def vectors(self, weights: Csr, encoded: np.ndarray | None = None) -> np.ndarray:

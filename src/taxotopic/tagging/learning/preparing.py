@@ -50,36 +50,33 @@ def prepare(
     workers: Workers,
     may_compress: bool = True,
 ) -> tuple[Features, Embedder, TrainingSet]:
-    shard, vocabulary = sample.shard, vocabulary_of(sample)
-    words = encoder and WordEncoder.of(encoder, workers)
-    if words:
-        vocabulary = words.widened(vocabulary, shard.analyser)
-    features = learn_features(shard, vocabulary, names, tree, Matching(), workers)
-    batch = features.read_all(shard, workers)
-    frequencies = np.bincount(batch.counts.columns, minlength=features.width)
-    embedder = Embedder(_latent_vectors(batch.weights, frequencies, seed, workers))
-    titles, starting = np.zeros((len(tree), 0), np.float32), None
-    if encoder and words:
-        in_name = np.diff(features.names.by_column.starts) > 0
-        needs = (frequencies + _NAME_NEED * in_name)[: len(features.vocabulary)]
-        starting = words.encode(features.vocabulary.words, needs, workers)
-        rows, is_whole = (np.zeros(0, int), False) if fast else _rows_to_encode(sample, encoder, seed)
-        exact = encoder.embed([shard.texts[row] for row in rows.tolist()], workers, cache)
+    shard, words = sample.shard, WordEncoder.of(encoder, workers) if encoder else None
+    # Much of this holds the GIL, which the encoder does not need.
+    reading = workers.meanwhile(lambda: _read_words(sample, names, tree, words, seed))
+    rows, is_whole = (
+        _rows_to_encode(sample, encoder, seed) if encoder and not fast else (np.zeros(0, int), False)
+    )
+    texts = [shard.texts[row] for row in rows.tolist()]
+    exact = encoder.embed(texts, workers, cache) if encoder else np.zeros((0, 0))
+    features, batch, frequencies, latent, starting = reading()
+    embedder, titles = Embedder(latent), np.zeros((len(tree), 0), np.float32)
+    if encoder and starting:
         centre = centre_of(exact[: sample.own_count] if is_whole and sample.own_count else exact)
         documents = batch.weights.matrix(features.width)
+        meant = workers.meanwhile(
+            lambda: title_vectors(encoder, tree, features, frequencies, settings.context, Workers.current())
+        )
         student = learn_student(*starting, features.idf, documents, rows, exact - centre, workers)
-        embedder = Embedder(embedder.latent, student, *((encoder, centre) if is_whole else (None, None)))
+        embedder = Embedder(latent, student, *((encoder, centre) if is_whole else (None, None)))
         vectors = _vectors(embedder, batch, workers)
         if is_whole:  # The user's documents and examples must look like the texts that the model will tag.
             is_read = (rows < sample.own_count) | sample.is_labelled[rows]
             vectors[rows[is_read]] = embedder.vectors(batch.weights.taken(rows[is_read]), exact[is_read])
         meanings = vectors[:, : embedder.meaning_size]
-        titles = whitened(
-            title_vectors(encoder, tree, features, frequencies, settings.context, workers), meanings
-        )
+        titles = whitened(meant(), meanings)
         if may_compress and len(tree) * sample.stands_for.sum() > LIMITS.uncompressed_pairs:
             student, titles = compressed(student, titles, meanings)
-            embedder = Embedder(embedder.latent, student)
+            embedder = Embedder(latent, student)
             vectors = _vectors(embedder, batch, workers)
     else:
         vectors = _vectors(embedder, batch, workers)
@@ -99,6 +96,23 @@ def prepare(
         are_examples_drawn=sample.are_examples_drawn,
     )
     return features, embedder, data
+
+
+def _read_words(
+    sample: Sample, names: list[Name], tree: Tree, words: WordEncoder | None, seed: int
+) -> tuple[Features, Batch, np.ndarray, WordVectors, tuple[np.ndarray, np.ndarray] | None]:
+    """The columns, the documents, how many have each column, and its latent and its encoded vector."""
+    shard, vocabulary, workers = sample.shard, vocabulary_of(sample), Workers.current()
+    if words:
+        vocabulary = words.widened(vocabulary, shard.analyser)
+    features = learn_features(shard, vocabulary, names, tree, Matching(), workers)
+    batch = features.read_all(shard, workers)
+    frequencies = np.bincount(batch.counts.columns, minlength=features.width)
+    latent = workers.meanwhile(lambda: _latent_vectors(batch.weights, frequencies, seed, workers))
+    in_name = np.diff(features.names.by_column.starts) > 0
+    needs = (frequencies + _NAME_NEED * in_name)[: len(features.vocabulary)]
+    encoded = words.encode(features.vocabulary.words, needs, workers) if words else None
+    return features, batch, frequencies, latent(), encoded
 
 
 def _weights(sample: Sample, batch: Batch, settings: Settings) -> np.ndarray:

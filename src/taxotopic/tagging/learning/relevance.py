@@ -74,6 +74,9 @@ class Signals:
         def within(amounts: np.ndarray, least: float | np.ndarray, more: csr_array) -> csr_array:
             return csr_array(tree.subtrees @ (members_of(topics, amounts, amounts > least, len(tree)) + more))
 
+        everyone = trainer.workers.meanwhile(
+            lambda: self._group(within(chances, 0.02 * data.weights[:, None], given))
+        )
         named = (np.clip(matches / WHOLE_MATCH, 0, 1.3) + 3 * np.maximum(cosines - 0.1, 0)) ** 3
         seeds = within(named * chances, 1e-3, 3 * given)
         sizes = seeds.sum(axis=1) ** 2 / (seeds.power(2).sum(axis=1) + 1e-12)  # Kish's effective size.
@@ -81,8 +84,11 @@ class Signals:
         self.own_meaning = _means(first.members, self._products(first.members, self.titles)).clip(min=0)
 
         # The core takes in the topic's other documents as far as they are close to it.
-        self.everyone = self._group(within(chances, 0.02 * data.weights[:, None], given))
+        self.everyone = everyone()
         pairs, titled = self.everyone.members, within(wholeness(matches), 0, given).sorted_indices()
+        voted = trainer.workers.meanwhile(
+            lambda: mean_votes(batch.weights, pairs.col, pairs.row, self.everyone.votes, self.count)
+        )
         has_title = titled[pairs.row, pairs.col].clip(0, 1) if pairs.nnz else pairs.data
         closeness = self._products(pairs, first.centroids) / (first.closeness + _LEAST_SPAN)[pairs.row]
         if not trainer.meaning_size:  # The latent space alone is weak, above all in a small corpus.
@@ -94,9 +100,8 @@ class Signals:
             )
         in_core = (pairs.data * logistic(log_odds + 2 * has_title) ** 2).astype(np.float32)
         self.core = self._group(csr_array((in_core, pairs.coords), shape=pairs.shape))
-        voted = mean_votes(batch.weights, pairs.col, pairs.row, self.everyone.votes, self.count)
         self.usual_votes = _means(
-            coo_array((in_core, pairs.coords), shape=pairs.shape), voted + self.everyone.vote_changes
+            coo_array((in_core, pairs.coords), shape=pairs.shape), voted() + self.everyone.vote_changes
         )
 
         def by_region(values: np.ndarray) -> np.ndarray:

@@ -22,12 +22,14 @@ _ENOUGH_ROWS = 4000  # To estimate a share.
 
 def teach(trainer: Trainer) -> tuple[Trained, Calibration]:
     data, tree = trainer.data, trainer.tree
-    regions = Regions.of(data.batch.vectors, trainer.centroids.axis_weights, data.weights)
+    regions = trainer.workers.meanwhile(
+        lambda: Regions.of(data.batch.vectors, trainer.centroids.axis_weights, data.weights)
+    )
     everyone, trust = np.arange(data.batch.size), np.ones(data.batch.size)
     # Documents on other subjects would draw the topics away, so a first look finds and quietens them.
     # Without an encoder it would quieten too many that belong.
     if trainer.meaning_size:
-        _, log_odds = _relevance(trainer, trainer.train(1, trust), regions, everyone)
+        _, log_odds = _relevance(trainer, trainer.train(1, trust), regions(), everyone)
         trust = _LEAST_TRUST + (1 - _LEAST_TRUST) * logistic(2 * (log_odds + _LENIENCE))
     rounds = trainer.settings.rounds if data.is_encoded else trainer.settings.fast_rounds
     trust = np.where(trainer.is_example, 1, trust)
@@ -41,11 +43,11 @@ def teach(trainer: Trainer) -> tuple[Trained, Calibration]:
         from taxotopic.tagging.learning.correcting import corrected, guide_for
 
         trained = trainer.train(rounds, trust, guide_for(trainer))
-        relevance, log_odds = _relevance(trainer, trained, regions, everyone)
+        relevance, log_odds = _relevance(trainer, trained, regions(), everyone)
         correct_relevance(relevance, log_odds, trainer, trained)
         return corrected(trainer, trained, Calibration(relevance, sharpness, GAP_POWER, rest))
     trained = trainer.train(rounds, trust)
-    relevance, _ = _relevance(trainer, trained, regions, everyone[:: len(everyone) // _ENOUGH_ROWS + 1])
+    relevance, _ = _relevance(trainer, trained, regions(), everyone[:: len(everyone) // _ENOUGH_ROWS + 1])
     return trained, Calibration(relevance, sharpness, GAP_POWER, rest)
 
 

@@ -6,7 +6,6 @@ it had not been among them. Otherwise a wrong tag would confirm itself.
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -119,11 +118,7 @@ class Trainer:
         is_empty = catch_alls(self.tree) & (self.tree.parents < 0) & ~is_described
         # With plenty of documents, a parent would grow into a rival of its own children.
         self.biases = np.where(is_empty, NEVER, -np.log(self.plenty) * ~self.tree.is_leaf).astype(np.float32)
-
-    @cached_property
-    def neighbours(self) -> csr_array:
-        points = self.data.batch.vectors * np.sqrt(self.centroids.axis_weights)
-        return nearest_neighbours(points, self.seed, self.workers)
+        self.neighbours = workers.meanwhile(self._find_neighbours)
 
     def train(
         self, rounds: int, trust: np.ndarray, correct: Callable[[Trained], Trained] | None = None
@@ -144,7 +139,7 @@ class Trainer:
             if data.denials:
                 own += NEVER * eye_array(self.tree.column_count, count) @ data.denials.barred
             if chances is not None and settings.neighbours:
-                nearby = (chances @ self.neighbours) * np.float32(settings.neighbours)
+                nearby = (chances @ self.neighbours()) * np.float32(settings.neighbours)
                 nearby.resize(own.shape)
                 own += nearby
             topics, scores = self._rank([*scorers, Fixed(Csr.of(own.T.tocsr()))], biases)
@@ -166,6 +161,10 @@ class Trainer:
         is_supported |= self.tree.subtrees.T @ data.examples.sum(axis=1) > 0  # An ancestor has examples.
         barred = np.where(is_supported, biases, np.float32(NEVER))
         return Trained(scorers, barred, *self._rank(list(scorers), biases), seeds, changes, sizes)
+
+    def _find_neighbours(self) -> csr_array:
+        points = self.data.batch.vectors * np.sqrt(self.centroids.axis_weights)
+        return nearest_neighbours(points, self.seed, self.workers)
 
     def _seeds(self, weights: np.ndarray) -> csr_array:
         """Topics × documents: those that have a topic's name or meaning, as far as the prior agrees.
@@ -192,7 +191,9 @@ class Trainer:
 
     def _learn(self, members: csr_array, floors: np.ndarray | None) -> Learnt:
         columns = self.tree.with_subtrees(members)
-        return Learnt(*self.words.learn(columns, floors), *self.centroids.learn(columns))
+        by_words = self.workers.meanwhile(lambda: self.words.learn(columns, floors))
+        by_centroids = self.centroids.learn(columns)
+        return Learnt(*by_words(), *by_centroids)
 
     def _title_weights(self, doubt: np.ndarray) -> np.ndarray:
         return (self.titles * doubt).astype(np.float32)
@@ -209,26 +210,30 @@ class Trainer:
 
         Linear scorers of the same kind add up to one, which costs a document no more than either.
         """
-        batch, count = self.data.batch, self.tree.column_count
-        directions = self._title_directions(doubt)
-        votes = csr_array((self.data.width, count), dtype=np.float32)
+        words = self.workers.meanwhile(lambda: self._summed_votes(taught))
+        batch, count, directions = self.data.batch, self.tree.column_count, self._title_directions(doubt)
         by_words = by_centroids = csr_array((count, batch.size), dtype=np.float32)
         factors = length_factors(batch.lengths, self.settings.length_power)
         for weight, learnt in taught:
-            of_words, of_centroids = (
-                np.float32(weight) * each for each in (self.word_weights, self.centroid_weights)
-            )
-            votes += learnt.votes._replace(
-                values=learnt.votes.values * of_words[learnt.votes.columns]
-            ).matrix(count)
+            of_centroids = np.float32(weight) * self.centroid_weights
             directions += of_centroids[:, None] * learnt.centroids
-            changes = scale_rows(learnt.vote_changes, of_words)
+            by_centroids = by_centroids + scale_rows(learnt.centroid_changes, of_centroids)
+            changes = scale_rows(learnt.vote_changes, np.float32(weight) * self.word_weights)
             changes.data *= factors[changes.indices]
             by_words = by_words + changes
-            by_centroids = by_centroids + scale_rows(learnt.centroid_changes, of_centroids)
-        words = Words.of(votes, self.settings.length_power)
         titles = Titles(self._title_weights(doubt), self.whole_title)
-        return (titles, words, Directions.of(self.tree.with_ancestors @ directions)), (by_words, by_centroids)
+        return (titles, words(), Directions.of(self.tree.with_ancestors @ directions)), (
+            by_words,
+            by_centroids,
+        )
+
+    def _summed_votes(self, taught: list[tuple[float, Learnt]]) -> Words:
+        def weighted(weight: float, votes: Csr) -> csr_array:
+            values = votes.values * (np.float32(weight) * self.word_weights)[votes.columns]
+            return votes._replace(values=values).matrix(self.tree.column_count)
+
+        first, *others = (weighted(weight, learnt.votes) for weight, learnt in taught)
+        return Words.of(sum(others, first), self.settings.length_power)
 
     def _rank(self, scorers: list[Scorer], biases: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         batch = self.data.batch
