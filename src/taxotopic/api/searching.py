@@ -109,12 +109,11 @@ def _asked(query: Any, queries: Any, encoding: str | None, numbered: bool) -> pl
     """Each query's `id` and `text`."""
     if (query is None) == (queries is None):
         raise InputError('Give either a query, as in: search DOCS "interest rates", or --queries FILE.')
+    given = query if queries is None else queries
     if isinstance(queries, Mapping):
         ids, texts = list(map(str, queries)), list(queries.values())
-    elif isinstance(given := query if queries is None else queries, os.PathLike) or hasattr(given, "columns"):
+    elif isinstance(queries, str) or isinstance(given, os.PathLike) or hasattr(given, "columns"):
         return read_queries(given, encoding)
-    elif isinstance(queries, str):
-        return read_queries(queries, encoding)
     else:
         texts = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
         ids = [str(number) for number in range(1, len(texts) + 1)] if numbered else texts

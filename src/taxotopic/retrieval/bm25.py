@@ -8,7 +8,8 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
-from typing import Any, TypeVar
+from operator import call
+from typing import TypeVar
 
 import numpy as np
 import polars as pl
@@ -56,12 +57,14 @@ class Segment:
         return np.empty(len(postings.documents), np.float32), np.zeros(len(postings.starts) - 1, bool)
 
 
+Task = Callable[[Segment], Result]
+
+
 class Index:
     """Ranks the documents of a collection. Rows count through all its shards, from 0."""
 
-    def __init__(self, collection: Collection, settings: Bm25Settings = BM25) -> None:
+    def __init__(self, collection: Collection) -> None:
         self.collection = collection
-        self.settings = settings
         self.bounds = np.cumsum([0, *map(len, collection.shards)])
         self.size = int(self.bounds[-1])
         self.is_resident = len(collection.shards) <= RESIDENT_SHARDS
@@ -70,7 +73,7 @@ class Index:
     def frequencies(self, terms: list[str], workers: Workers) -> np.ndarray:
         """The number of documents that hold each of these distinct terms."""
         total = np.zeros(len(terms), np.int64)
-        for counts in self._map(_frequencies, self._each(terms), workers):
+        for counts in self._on_all(partial(_frequencies, terms), workers):
             total += counts
         return total
 
@@ -80,7 +83,7 @@ class Index:
     def word_count(self, workers: Workers) -> int:
         """The number of words in the corpus, stop words aside."""
         if self._word_count is None:
-            self._word_count = max(sum(self._map(_word_count, self._each(None), workers)), 1)
+            self._word_count = max(sum(self._on_all(_word_count, workers)), 1)
         return self._word_count
 
     def rank(
@@ -93,17 +96,14 @@ class Index:
         if frequencies is None:
             frequencies = self.frequencies(queries.terms, workers)
         weights = (queries.weights * self.idf(frequencies)[queries.columns]).astype(np.float32)
-        k1, b = self.settings.k1, self.settings.b
-        saturation = k1 * (1 - b), k1 * b * self.size / self.word_count(workers)
-        task = partial(_rank, queries, weights, saturation, top)
+        saturation = BM25.k1 * (1 - BM25.b), BM25.k1 * BM25.b * self.size / self.word_count(workers)
         best = np.zeros((len(queries), min(top, self.size)), np.uint64)
-
-        def floors() -> Iterator[tuple[int, np.ndarray]]:
-            # What earlier shards have found spares later ones work, and never changes the result.
-            for number in range(len(self.collection.shards)):
-                yield number, best[:, -1].copy()
-
-        for keys in self._map(task, floors(), workers):
+        # Each task gets the worst keys found so far. They spare it work, and never change the result.
+        tasks = (
+            (number, partial(_rank, queries, weights, saturation, top, best[:, -1].copy()))
+            for number in range(len(self.collection.shards))
+        )
+        for keys in self._run(tasks, workers):
             merge_keys(best, keys)
         return Hits.of(best)
 
@@ -120,7 +120,7 @@ class Index:
     def spellings(self, terms: list[str], workers: Workers) -> list[str]:
         """Each term as it is written in the shard that has it most, or "" if none has it."""
         best = [(0, "")] * len(terms)
-        for found in self._map(_spellings, self._each(terms), workers):
+        for found in self._on_all(partial(_spellings, terms), workers):
             best = list(map(max, best, found))
         return [word for _, word in best]
 
@@ -131,12 +131,12 @@ class Index:
 
         It gets the shard, those rows' places in it, and the same stretch of each array `beside` them.
         """
-        tasks = [
-            (number, [rows[start:end] - self.bounds[number], *(array[start:end] for array in beside)])
-            for number, (start, end) in enumerate(pairwise(rows.searchsorted(self.bounds).tolist()))
-            if start < end
-        ]
-        return self._map(partial(_on_shard, task), tasks, workers)
+        tasks = []
+        for number, (start, end) in enumerate(pairwise(rows.searchsorted(self.bounds).tolist())):
+            if start < end:
+                arrays = [rows[start:end] - self.bounds[number], *(array[start:end] for array in beside)]
+                tasks.append((number, partial(_on_shard, task, arrays)))
+        return self._run(tasks, workers)
 
     @lazy
     def _segments(self) -> list[Segment]:
@@ -150,39 +150,33 @@ class Index:
         shard = self.collection.shards[number].released()
         return Segment(shard, int(self.bounds[number]), partial(find_once, shard))
 
-    def _each(self, value: Any) -> list[tuple[int, Any]]:
-        return [(number, value) for number in range(len(self.collection.shards))]
+    def _on_all(self, task: Task[Result], workers: Workers) -> Iterator[Result]:
+        return self._run(enumerate([task] * len(self.collection.shards)), workers)
 
-    def _map(
-        self, task: Callable[[Segment, Any], Result], tasks: Iterable[tuple[int, Any]], workers: Workers
-    ) -> Iterator[Result]:
-        """Run `task` on the segment of each number, with the value beside that number."""
+    def _run(self, tasks: Iterable[tuple[int, Task[Result]]], workers: Workers) -> Iterator[Result]:
+        """Run each task on the segment whose number is beside it."""
         if self.is_resident and not workers.cluster:
-            return (task(self._segments[number], value) for number, value in tasks)
-        fresh = ((self._passing_segment(number), value) for number, value in tasks)
-        return workers.map_shards(partial(_spread, task), fresh)
+            return (task(self._segments[number]) for number, task in tasks)
+        calls = (partial(task, self._passing_segment(number)) for number, task in tasks)
+        return workers.map_shards(call, calls)
 
 
-def _spread(task: Callable[[Segment, Any], Result], pair: tuple[Segment, Any]) -> Result:
-    return task(*pair)
-
-
-def _on_shard(task: Callable[..., Result], segment: Segment, arrays: list[np.ndarray]) -> Result:
+def _on_shard(task: Callable[..., Result], arrays: list[np.ndarray], segment: Segment) -> Result:
     return task(segment.shard, *arrays)
 
 
-def _word_count(segment: Segment, _: None) -> int:
+def _word_count(segment: Segment) -> int:
     return int(segment.shard.postings.lengths.sum())
 
 
-def _frequencies(segment: Segment, terms: list[str]) -> np.ndarray:
+def _frequencies(terms: list[str], segment: Segment) -> np.ndarray:
     numbers = segment.find(terms)
     counts, is_found = np.zeros(len(terms), np.int64), numbers >= 0
     counts[is_found] = segment.shard.document_frequencies[numbers[is_found]]
     return counts
 
 
-def _spellings(segment: Segment, terms: list[str]) -> list[tuple[int, str]]:
+def _spellings(terms: list[str], segment: Segment) -> list[tuple[int, str]]:
     counts, words = segment.shard.document_frequencies, segment.shard.analysis.words
     return [(int(counts[term]), words[term]) if term >= 0 else (0, "") for term in segment.find(terms)]
 
@@ -197,8 +191,8 @@ def _rank(
     weights: np.ndarray,
     saturation: tuple[float, float],
     top: int,
-    segment: Segment,
     floors: np.ndarray,
+    segment: Segment,
 ) -> np.ndarray:
     postings, numbers = segment.shard.postings, segment.find(queries.terms)
     impacts, is_filled = segment.impacts

@@ -1,6 +1,6 @@
 """Search that learns from its own first hits which other words to look for."""
 
-from taxotopic.retrieval.feedback.results import Request, answer
-from taxotopic.retrieval.feedback.searcher import Searcher
+from taxotopic.retrieval.feedback.results import answer
+from taxotopic.retrieval.feedback.searcher import Request, Searcher
 
 __all__ = ["Request", "Searcher", "answer"]

@@ -2,24 +2,19 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
 
 from taxotopic._runtime.series import taken
 from taxotopic._runtime.workers import Workers
-from taxotopic.errors import InputError, check_choice, check_count, log
-from taxotopic.retrieval.feedback.searcher import Plan, Searcher
+from taxotopic.errors import InputError, log
+from taxotopic.retrieval.feedback.searcher import Request, Searcher
 from taxotopic.retrieval.feedback.settings import THESIS
 from taxotopic.retrieval.queries import Queries
 from taxotopic.retrieval.selection import Hits
 from taxotopic.retrieval.snippets import snippets_of
-
-if TYPE_CHECKING:
-    from taxotopic.retrieval.reranking import Reranker
 
 # Queries run in blocks. One that stays in memory is sized for the processor's cache; one over a
 # streamed corpus is as large as memory allows, since each block reads the corpus again.
@@ -30,21 +25,6 @@ _BLOCK_RERANKED = 256  # Each of their best hits has a vector.
 _MOST_NAMED = 5
 # Marking every added word would mark most of a snippet.
 _MOST_MARKED = 8
-
-
-@dataclass(frozen=True)
-class Request(Plan):
-    top: int = 10
-    show: str = "hits"
-    snippets: bool = False
-    reranker: "Reranker | None" = None
-
-    def __post_init__(self) -> None:
-        check_choice("--feedback", self.feedback, ("topic", "rm3", "none"))
-        check_choice("--method", self.method, ("default", "thesis"))
-        check_choice("--show", self.show, ("hits", "words", "lucene"))
-        check_count("--top", self.top)
-        check_count("--seed", self.seed, 0)
 
 
 def answer(

@@ -11,10 +11,11 @@ from taxotopic._linalg.sparse import Csr
 from taxotopic._runtime.kernels import kernel
 from taxotopic._runtime.workers import Workers
 from taxotopic.corpus import Collection
+from taxotopic.errors import check_choice, check_count
 from taxotopic.retrieval.bm25 import Index
 from taxotopic.retrieval.feedback import models
 from taxotopic.retrieval.feedback.examples import Examples
-from taxotopic.retrieval.feedback.settings import RM3, THESIS, TOPIC, TopicSettings
+from taxotopic.retrieval.feedback.settings import RM3, THESIS, TOPIC
 from taxotopic.retrieval.feedback.themes import Directions, Themes, centres, likeness
 from taxotopic.retrieval.queries import Queries
 from taxotopic.retrieval.selection import Hits, largest
@@ -24,10 +25,23 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Plan:
+class Request:
+    """The options of one search."""
+
     feedback: str = "topic"
     method: str = "default"
     seed: int = 0
+    top: int = 10
+    show: str = "hits"
+    snippets: bool = False
+    reranker: "Reranker | None" = None
+
+    def __post_init__(self) -> None:
+        check_choice("--feedback", self.feedback, ("topic", "rm3", "none"))
+        check_choice("--method", self.method, ("default", "thesis"))
+        check_choice("--show", self.show, ("hits", "words", "lucene"))
+        check_count("--top", self.top)
+        check_count("--seed", self.seed, 0)
 
     @property
     def uses_themes(self) -> bool:
@@ -42,9 +56,9 @@ class Plan:
 class Searcher:
     """Keeps what searches of one corpus can share."""
 
-    def __init__(self, collection: Collection, settings: TopicSettings = TOPIC) -> None:
+    def __init__(self, collection: Collection) -> None:
         self.index = Index(collection)
-        self.settings = settings
+        self.settings = TOPIC
         self.rerankers: dict[str, Reranker] = {}  # By their encoders' names.
         self._themes: dict[int, tuple[Themes, Directions]] = {}
 
@@ -57,40 +71,42 @@ class Searcher:
             self._themes = {seed: found}
         return found
 
-    def first_hits(self, queries: Queries, plan: Plan, workers: Workers, frequencies: np.ndarray) -> Hits:
-        depth = THESIS.examples if plan.method == "thesis" else RM3.examples
+    def first_hits(
+        self, queries: Queries, request: Request, workers: Workers, frequencies: np.ndarray
+    ) -> Hits:
+        depth = THESIS.examples if request.method == "thesis" else RM3.examples
         return self.index.rank(
-            queries, self.settings.theme_examples if plan.uses_themes else depth, workers, frequencies
+            queries, self.settings.theme_examples if request.uses_themes else depth, workers, frequencies
         )
 
-    def expand(self, queries: Queries, first: Hits, plan: Plan, workers: Workers) -> Queries:
+    def expand(self, queries: Queries, first: Hits, request: Request, workers: Workers) -> Queries:
         """Each query with the words that its `first` hits suggest. Its weights add up to one."""
         index, settings = self.index, self.settings
         examples = Examples.of(
-            index, first.where(self._is_example(first)) if plan.uses_themes else first, workers
+            index, first.where(self._is_example(first)) if request.uses_themes else first, workers
         )
         if not examples.terms:
             model = csr_array((len(queries), 0))
-        elif plan.fits_together:
-            model = models.published_topic_model(examples, plan.seed)
-        elif plan.method == "thesis":
+        elif request.fits_together:
+            model = models.published_topic_model(examples, request.seed)
+        elif request.method == "thesis":
             model = models.relevance_model(examples)
-        elif plan.feedback == "rm3":
+        elif request.feedback == "rm3":
             model = models.rm3_model(examples, index.frequencies(examples.terms, workers) / index.size)
         else:
             frequencies = index.frequencies(examples.terms, workers)
             background = frequencies / index.word_count(workers)
             model = models.topic_model(examples, background, index.idf(frequencies), settings)
-        chosen = settings if plan.uses_themes else THESIS if plan.method == "thesis" else RM3
+        chosen = settings if request.uses_themes else THESIS if request.method == "thesis" else RM3
         return _mixed(queries, largest(Csr.of(model), chosen.words), examples.terms, chosen.query_share)
 
-    def rank(self, expanded: Queries, first: Hits, top: int, plan: Plan, workers: Workers) -> Hits:
+    def rank(self, expanded: Queries, first: Hits, top: int, request: Request, workers: Workers) -> Hits:
         """The best `top` for the `expanded` queries. A larger `top` only lengthens a ranking."""
-        if not plan.uses_themes:
+        if not request.uses_themes:
             return self.index.rank(expanded, top, workers)
         settings = self.settings
         hits = self.index.rank(expanded, max(top, settings.pool), workers)
-        gains = settings.theme_gain * self._likeness(expanded, first, hits, plan.seed, workers)
+        gains = settings.theme_gain * self._likeness(expanded, first, hits, request.seed, workers)
         if top > settings.pool:
             gains[hits.places >= settings.pool] = 0
         scores, bonuses = hits.shares + gains, self._bonuses(first)

@@ -17,7 +17,7 @@ from taxotopic._runtime.kernels import kernel
 from taxotopic._runtime.workers import Workers
 from taxotopic.corpus import Collection, Shard, Vocabulary, draw_sample
 from taxotopic.retrieval.bm25 import Index
-from taxotopic.retrieval.feedback.settings import THEMES, ThemeSettings
+from taxotopic.retrieval.feedback.settings import THEMES
 from taxotopic.retrieval.queries import Queries
 from taxotopic.retrieval.selection import Hits
 
@@ -33,14 +33,14 @@ class Themes:
     basis: np.ndarray
 
     @classmethod
-    def learn(cls, corpus: Collection, seed: int, workers: Workers, settings: ThemeSettings = THEMES) -> Self:
-        spread = Collection(corpus.analyser, corpus.shards[:: -(-len(corpus.shards) // settings.most_shards)])
-        bounds = {"most_documents": settings.most_documents, "most_tokens": settings.most_tokens}
+    def learn(cls, corpus: Collection, seed: int, workers: Workers) -> Self:
+        spread = Collection(corpus.analyser, corpus.shards[:: -(-len(corpus.shards) // THEMES.most_shards)])
+        bounds = {"most_documents": THEMES.most_documents, "most_tokens": THEMES.most_tokens}
         sample = draw_sample(spread, **bounds, seed=seed, workers=workers)
         vocabulary = Vocabulary.of(
-            sample, least_documents=settings.least_documents, most_terms=settings.most_terms
+            sample, least_documents=THEMES.least_documents, most_terms=THEMES.most_terms
         )
-        count = min(settings.themes, len(sample) // settings.documents_per_theme, len(vocabulary) - 1)
+        count = min(THEMES.themes, len(sample) // THEMES.documents_per_theme, len(vocabulary) - 1)
         if count < 2:
             return cls(vocabulary, np.zeros((len(vocabulary), 0), np.float32))
         counts = Csr.of(vocabulary.counts(sample))
@@ -49,7 +49,7 @@ class Themes:
             tfidf(counts, idf), len(vocabulary), count + 1, seed, workers
         )
         # The first direction is what all documents have in common.
-        basis = (directions * strengths**settings.strength_power * idf[:, None])[:, 1:]
+        basis = (directions * strengths**THEMES.strength_power * idf[:, None])[:, 1:]
         return cls(vocabulary, np.ascontiguousarray(basis, np.float32))
 
     def of_documents(self, shard: Shard, rows: np.ndarray) -> np.ndarray:
