@@ -13,7 +13,7 @@ from taxotopic.trends.calendar import PERIODS
 
 def read_periods(rows: pl.DataFrame, date_format: str | None) -> pl.DataFrame:
     """With `period` as a date. Only a document may lack one."""
-    reader = DateColumn(date_format, lambda: ())
+    reader = DateColumn(date_format)
     rows = rows.with_columns(period=reader.read(rows["period"]).dt.date())
     if "popularity" in rows or "share" in rows:
         check_filled(rows, "period")

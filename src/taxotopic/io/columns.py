@@ -185,14 +185,16 @@ def as_text(column: pl.Series) -> pl.Series:
         return as_text(python_column(column.name, column.to_list()))
     if kind.is_float():
         return column.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
-    try:
-        if kind.is_nested():
-            if kind == pl.Struct or kind.inner.is_nested():  # type: ignore[attr-defined]
-                raise pl.exceptions.InvalidOperationError
+    with suppress(pl.exceptions.PolarsError):
+        if is_flat_list(kind):
             return column.cast(pl.List(pl.String)).list.join("\n")
-        return column.cast(pl.String)
-    except pl.exceptions.PolarsError:
-        raise InputError(f"the column {column.name} holds {kind}, not text. Choose another column.") from None
+        if not kind.is_nested():
+            return column.cast(pl.String)
+    raise InputError(f"the column {column.name} holds {kind}, not text. Choose another column.")
+
+
+def is_flat_list(kind: pl.DataType) -> bool:
+    return isinstance(kind, pl.List | pl.Array) and not kind.inner.is_nested()
 
 
 def as_plain_text(column: pl.Series) -> pl.Series:

@@ -41,18 +41,18 @@ _ENGLISH_ONLY = (
 
 
 class DateColumn:
-    """Reads one column, a batch at a time. `rescan` gives every batch again."""
+    """Reads one column, a batch at a time."""
 
-    def __init__(self, date_format: str | None, rescan: Callable[[], Iterable[pl.Series]] = tuple) -> None:
+    def __init__(self, date_format: str | None) -> None:
         if date_format is not None and "%" not in date_format:
             raise InputError(f"--date-format is {date_format!r}; write it with % codes, such as %d/%m/%Y.")
         self._format = date_format
-        self.start_file(rescan)
+        self.start_file(lambda: ())
         self._rows = self._read = self._unreadable = 0
         self._example = self._advice = ""
 
     def start_file(self, rescan: Callable[[], Iterable[pl.Series]]) -> None:
-        """The batches that follow come from another file, which may write its dates another way."""
+        """Another file follows, which may write its dates another way. `rescan` gives all its batches."""
         self._order = DayOrder(
             self._format, lambda: (_plain(_tidy(each).unique(maintain_order=True)) for each in rescan())
         )

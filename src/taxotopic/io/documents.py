@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import partial
@@ -62,7 +62,7 @@ def read_documents(
     """
     reading = reading or Reading()
     if isinstance(source, str | os.PathLike):
-        return _read(_finder([source], reading), reading, dates, first_row)
+        return _read_files([source], reading, dates, first_row)
     if not is_table(source):
         if not isinstance(source, Iterable) or isinstance(source, bytes):
             raise InputError(f"{quoted(source)} holds no documents. Give a path, a table or a list of texts.")
@@ -72,19 +72,21 @@ def read_documents(
             raise InputError('The list holds tuples. Give texts, or dicts such as {"id": ..., "text": ...}.')
         if head and is_table(head[0]) and not isinstance(head[0], Mapping):
             tables = [in_memory(f"Table {place}", each) for place, each in enumerate(chain(head, items), 1)]
-            return _read(lambda _: tables, reading, dates, first_row)
+            return _read(tables, reading, dates, first_row)
         if head and isinstance(head[0], Mapping):
             source = [*head, *items]
         else:
             if are_paths(head, items):
-                return _read(_finder(head, reading), reading, dates, first_row)
+                return _read_files(head, reading, dates, first_row)
             check_kept(reading.kept, (), "Give a table, not a list of texts.")
             return _read_texts(chain(head, items), first_row)
-    return _read(lambda _: [in_memory(_IN_MEMORY, source)], reading, dates, first_row)
+    return _read([in_memory(_IN_MEMORY, source)], reading, dates, first_row)
 
 
-def _finder(paths: Sequence[Any], reading: Reading) -> Callable[[ExitStack], list[Input]]:
-    return partial(in_files, paths, reading.encoding, bool(reading.text or reading.id or reading.date))
+def _read_files(paths: list[Any], reading: Reading, dates: bool, first_number: int) -> Iterator[pl.DataFrame]:
+    with ExitStack() as stack:
+        sources = in_files(paths, reading.encoding, bool(reading.text or reading.id or reading.date), stack)
+        yield from _read(sources, reading, dates, first_number)
 
 
 def _read_texts(items: Iterator[Any], row: int) -> Iterator[pl.DataFrame]:
@@ -113,35 +115,31 @@ def _read_texts(items: Iterator[Any], row: int) -> Iterator[pl.DataFrame]:
         row += len(texts)
 
 
-def _read(
-    find: Callable[[ExitStack], list[Input]], reading: Reading, dates: bool, first_number: int
-) -> Iterator[pl.DataFrame]:
+def _read(sources: list[Input], reading: Reading, dates: bool, first_number: int) -> Iterator[pl.DataFrame]:
     columns = document_columns(reading.texts, reading.id, reading.date, dates)
-    with ExitStack() as stack:
-        sources = find(stack)
-        kept = pl.Schema()
-        if reading.keep or reading.keep_all:
-            columns = with_kept(columns, reading.kept, reading.keep_all)
-            kept = common_schema(_kept_tables(sources, columns, reading))
-        scan = partial(_scan, sources, columns, dates, first_number, set())
-        unique = UniqueIds(lambda: ((source.name, row, ids) for source, row, ids, _ in scan()))
-        date_column = DateColumn(reading.date_format)
-        # Every batch has the same columns, also when only some of the files have dates.
-        is_mixed = len(sources) > 1 or not sources[0].has_header
-        dated = dates and is_mixed and any(_has_dates(source, columns) for source in sources)
-        for source, row, ids, frame in scan():
-            if row == 1:
-                date_column.start_file(partial(_dates_of, source, columns))
-            with naming(source.name):
-                batch = [ids, joined_text(frame, row), *conformed(frame, kept, len(frame))]
-                if dated := dated or "date" in frame:
-                    written = frame["date"] if "date" in frame else pl.Series(dtype=TIME).clear(len(frame))
-                    batch.append(date_column.read(written, row))
-            if "id" in frame or is_mixed:
-                unique.add(ids)
-            yield from _bounded(pl.DataFrame(batch))
-        unique.check()
-        date_column.report()
+    kept = pl.Schema()
+    if reading.keep or reading.keep_all:
+        columns = with_kept(columns, reading.kept, reading.keep_all)
+        kept = common_schema(_kept_tables(sources, columns, reading))
+    scan = partial(_scan, sources, columns, dates, first_number, set())
+    unique = UniqueIds(lambda: ((source.name, row, ids) for source, row, ids, _ in scan()))
+    date_column = DateColumn(reading.date_format)
+    # Every batch has the same columns, also when only some of the files have dates.
+    is_mixed = len(sources) > 1 or not sources[0].has_header
+    dated = dates and is_mixed and any(_has_dates(source, columns) for source in sources)
+    for source, row, ids, frame in scan():
+        if row == 1:
+            date_column.start_file(partial(_dates_of, source, columns))
+        with naming(source.name):
+            batch = [ids, joined_text(frame, row), *conformed(frame, kept, len(frame))]
+            if dated := dated or "date" in frame:
+                written = frame["date"] if "date" in frame else pl.Series(dtype=TIME).clear(len(frame))
+                batch.append(date_column.read(written, row))
+        if "id" in frame or is_mixed:
+            unique.add(ids)
+        yield from _bounded(pl.DataFrame(batch))
+    unique.check()
+    date_column.report()
 
 
 def _scan(

@@ -8,7 +8,7 @@ from typing import Any
 import polars as pl
 
 from taxotopic.errors import InputError
-from taxotopic.io.columns import Columns, Sample, as_text, named
+from taxotopic.io.columns import Columns, Sample, as_text, is_flat_list, named
 from taxotopic.io.files import File, naming, opened, quoted
 from taxotopic.io.sources import read_file, read_memory
 
@@ -61,7 +61,7 @@ def read_whole(file: File, columns: Columns, most_rows: float = float("inf")) ->
 
 def cleaned(frame: pl.DataFrame) -> pl.DataFrame:
     def clean(column: pl.Series) -> pl.Series:
-        if isinstance(column.dtype, pl.List | pl.Array) and not column.dtype.inner.is_nested():
+        if is_flat_list(column.dtype):
             return column.cast(pl.List(pl.String))
         return as_text(column).str.strip_chars().replace("", None)
 

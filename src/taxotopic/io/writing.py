@@ -14,7 +14,7 @@ import polars as pl
 from taxotopic._runtime.forks import check_not_forked
 from taxotopic._runtime.storage import PathLike
 from taxotopic.errors import CONTROLS, log
-from taxotopic.io.columns import as_plain_text
+from taxotopic.io.columns import as_plain_text, is_flat_list
 from taxotopic.io.dates import naive
 from taxotopic.io.files import suffix_of
 from taxotopic.io.results import check_output, replacing_result
@@ -94,7 +94,7 @@ def _flat(frame: pl.DataFrame) -> pl.DataFrame:
     """With each list in one cell, times in UTC, and a column of midnights as dates."""
     columns = []
     for column in frame:
-        if isinstance(column.dtype, pl.List | pl.Array) and not column.dtype.inner.is_nested():
+        if is_flat_list(column.dtype):
             column = column.cast(pl.List(pl.String)).list.join("; ")
         elif column.dtype.is_nested() or column.dtype in (pl.Duration, pl.Binary):
             column = as_plain_text(column)

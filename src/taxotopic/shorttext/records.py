@@ -1,7 +1,6 @@
 """Author records from tables and BibTeX files."""
 
 import os
-from contextlib import ExitStack
 from functools import cache
 from typing import Any
 
@@ -10,13 +9,19 @@ import polars as pl
 from taxotopic.errors import InputError
 from taxotopic.io import read_table
 from taxotopic.io.columns import as_text
-from taxotopic.io.files import File, find_file, naming, quoted
+from taxotopic.io.files import File, naming, opened, quoted
 
 # A paper with thousands of authors would otherwise make millions of pairs.
 MOST_COAUTHORS = 50
 _BIBTEX = (".bib", ".bibtex", ".bib.gz")
 _TEXTS = ("name", "title", "venue", "affiliation")
-_VENUES = ("journal", "journaltitle", "booktitle", "school", "publisher")
+# Each column takes the first of these BibTeX fields that is filled.
+_FIELDS = {
+    "title": ("title",),
+    "venue": ("journal", "journaltitle", "booktitle", "school", "publisher"),
+    "affiliation": ("affiliation",),
+    "year": ("year", "date"),
+}
 # The last two separate the items of a list that pandas or JSON has written into a cell.
 _SEPARATORS = r"""[;|\n；、]|\s(?i:and|&)\s|',\s*['"]|",\s*['"]"""
 
@@ -26,11 +31,9 @@ def read_records(source: Any, encoding: str | None) -> pl.DataFrame:
 
     Records with the same `paper` are different authors of one publication.
     """
-    with ExitStack() as stack:
-        if isinstance(source, str | os.PathLike) and os.fspath(source).lower().endswith(_BIBTEX):
-            file = find_file(source, encoding, stack)
-            with naming(file.name):
-                return _completed(_read_bibtex(file))
+    if isinstance(source, str | os.PathLike) and os.fspath(source).lower().endswith(_BIBTEX):
+        with opened(source, encoding) as file:
+            return _completed(_read_bibtex(file))
     optional = ("id", "coauthors", "venue", "year", "affiliation")
     table = read_table(source, required=("name", "title"), optional=optional, encoding=encoding)
     with naming(os.fspath(source) if isinstance(source, str | os.PathLike) else "The table"):
@@ -81,24 +84,10 @@ def _read_bibtex(file: File) -> pl.DataFrame:
     for key, fields in read_entries(file.text()).items():
         authors = split_multiple_persons_names(fields.get("author", ""))
         names = [plain(name) for name in authors if name != "others"]
-        venue = next((fields[name] for name in _VENUES if fields.get(name)), "")
-        shared = {
-            "title": fields.get("title", ""),
-            "venue": venue,
-            "affiliation": fields.get("affiliation", ""),
-        }
-        shared["year"] = fields.get("year") or fields.get("date", "")
-        shared = {column: plain(value) for column, value in shared.items()}
-        for place, name in enumerate(names, 1):
-            records.append(
-                {
-                    "id": f"{key}:{place}",
-                    "name": name,
-                    "coauthors": names[:MOST_COAUTHORS],
-                    "paper": key,
-                    **shared,
-                }
-            )
+        shared = {"paper": key, "coauthors": names[:MOST_COAUTHORS]}
+        for column, choices in _FIELDS.items():
+            shared[column] = plain(next(filter(None, map(fields.get, choices)), ""))
+        records += [{"id": f"{key}:{place}", "name": name, **shared} for place, name in enumerate(names, 1)]
     if not records:
         raise InputError("no entry has an author. Give a BibTeX file with author fields.")
     return pl.DataFrame(records)
