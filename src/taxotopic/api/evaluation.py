@@ -20,10 +20,10 @@ from taxotopic.evaluation.tags import implied_taxonomy, positions
 from taxotopic.io import Reading, check_output, read_table, write_table
 from taxotopic.io.files import naming, quoted
 from taxotopic.io.small import read_columns
-from taxotopic.labels.cells import plain_number
 from taxotopic.labels.reading import TEACHING, TOPIC_COLUMNS, Labels, read_labels
 from taxotopic.labels.votes import tally
 from taxotopic.taxonomies import Taxonomy
+from taxotopic.taxonomies.names import plain_number
 
 _OPTIONS = {
     "labels": ("taxonomy", "top", "topics", "docs"),

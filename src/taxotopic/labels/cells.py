@@ -5,22 +5,17 @@ from typing import NamedTuple
 
 from taxotopic.io.records import parse_json
 from taxotopic.taxonomies import Taxonomy
+from taxotopic.taxonomies.names import plain_number
 
 NONE = -1  # In place of a topic: the document has none.
 
 _NEGATION = re.compile(r"^(?:not\s+|[-−–]\s*)", re.IGNORECASE)
-_WHOLE_NUMBER = re.compile(r"^(-?\d+)\.0+$")
 _QUOTED = re.compile(r"""'([^']*)'|"((?:[^"\\]|\\.)*)\"""")
 
 
 class Label(NamedTuple):
     topic: int  # A position in the taxonomy, or `NONE`.
     is_ruled_out: bool = False
-
-
-def plain_number(name: str) -> str:
-    """One empty cell makes pandas write a column of whole numbers as 1.0, 2.0 and so on."""
-    return _WHOLE_NUMBER.sub(r"\1", name)
 
 
 def names_in(cell: str, taxonomy: Taxonomy) -> list[str]:

@@ -13,8 +13,8 @@ import polars as pl
 from taxotopic.corpus import Shard
 from taxotopic.errors import InputError, log
 from taxotopic.io.files import quoted
-from taxotopic.labels.cells import plain_number
 from taxotopic.labels.reading import Labels
+from taxotopic.taxonomies.names import plain_number
 
 _IDS_COMPARED = 200_000  # For a hint. More would keep the user waiting for an error.
 _OPENING = 200  # A sheet may hold only the start of a text.

@@ -12,7 +12,7 @@ import polars as pl
 
 from taxotopic._runtime.storage import model_folder, read_manifest
 from taxotopic.errors import InputError, log
-from taxotopic.io.columns import Columns, Header, MissingColumnError, Places
+from taxotopic.io.columns import Columns, MissingColumnError, Sample
 from taxotopic.io.files import File, naming, opened, quoted
 from taxotopic.io.paths import expanded, is_folder
 from taxotopic.io.records import parse_json
@@ -76,20 +76,14 @@ def _from_memory(source: Any, language: str | None) -> Iterable[Entry]:
 
 def _from_table(read: Callable[[Columns], pl.DataFrame], language: str | None) -> Iterable[Entry]:
     """If the table comes out flat, name the columns that were not read, since one may hold its levels."""
-    unread: dict[frozenset[str], list[str]] = {}
-
-    def pick(header: Header) -> Places:
-        places = COLUMNS.pick(header)
-        others = [name for place, name in enumerate(header) if name.strip() and place not in places.values()]
-        unread.setdefault(frozenset(places), others)
-        return places
-
-    frame = read(replace(COLUMNS, pick=pick))
+    samples: list[Sample] = []
+    frame = read(replace(COLUMNS, on_sample=samples.append))
+    header, taken = samples[0].header, samples[0].places.values()
+    unread = [name for place, name in enumerate(header) if name.strip() and place not in taken]
     entries = list(read_rows(frame, language))
-    is_flat = "parent" not in frame and all(entry.parent is None for entry in entries)
-    if is_flat and (names := unread.get(frozenset(frame.columns))):
+    if unread and "parent" not in frame and all(entry.parent is None for entry in entries):
         log.warning(
-            f"The taxonomy is flat, and these columns are not read: {', '.join(map(quoted, names[:8]))}. "
+            f"The taxonomy is flat, and these columns are not read: {', '.join(map(quoted, unread[:8]))}. "
             "If one holds broader topics, name it Level 1."
         )
     return entries

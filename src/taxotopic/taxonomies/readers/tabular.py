@@ -11,7 +11,7 @@ from taxotopic.errors import InputError, log
 from taxotopic.io.files import quoted
 from taxotopic.taxonomies.building import Entry, Paths, check_size
 from taxotopic.taxonomies.descriptions import merged, split_items, stated_fields
-from taxotopic.taxonomies.names import STEP, name_key
+from taxotopic.taxonomies.names import STEP, name_key, plain_number
 from taxotopic.taxonomies.readers.codes import parents_by_code
 from taxotopic.taxonomies.readers.headers import ABOUT
 from taxotopic.taxonomies.readers.languages import best_tag, is_in, warn_of_others
@@ -124,7 +124,7 @@ def _by_parent(rows: list[Row], levels: list[str]) -> Iterator[Entry]:
     for position, row in enumerate(rows):
         parent = row.get("parent") or None
         if parent and parent not in exact:
-            parent = re.sub(r"^(-?\d+)\.0$", r"\1", parent)  # As pandas writes whole numbers beside gaps.
+            parent = plain_number(parent)
         if parent in exact:
             parent = exact[parent]
         elif parent is not None:
