@@ -27,6 +27,11 @@ def read(folder, name, content, **options):
         ("a.csv", "Topic\nFruit\n  Apples\n  Pears\nNuts\n  Almonds"),
         ("a.csv", "```\nTopic\nFruit > Apples\nFruit > Pears\nNuts > Almonds\n```"),
         ("a.csv", "Category,Topic\nFruit,Apples\nFruit,Pears\nNuts,Almonds"),
+        ("a.csv", "Level 1,Level 2\nFruit.,Apples\nFruit,Pears\nFruit.,\nNuts,Almonds"),
+        ("a.csv", "id,Level 1,Level 2\n1,Fruit.,\n2,Fruit,Apples\n3,Fruit,Pears\n4,Nuts,Almonds"),
+        ("a.csv", "Group,Label\nFruit,Apples\nFruit.,Pears\nNuts,Almonds"),
+        ("a.csv", "path\nFruit. > Apples\nFruit > Pears\nNuts > Almonds"),
+        ("a.csv", "Tier 1,Tier 2,Tier 3\nFruit,-,-\n,Apples,N/A\nFruit,Pears,—\nNuts,Almonds,-"),
         ("a.csv", "Topic,Theme\nApples,Fruit\nPears,Fruit\nAlmonds,Nuts"),
         ("a.csv", "Group,Label\nFruit,Apples\n,Pears\nNuts,Almonds"),
         ("a.csv", "Name,Category\nApples,Fruit\nPears,Fruit\nNuts,\nAlmonds,Nuts"),
@@ -144,3 +149,16 @@ def test_a_vast_file_is_refused_before_its_end(tmp_path, monkeypatch):
     concepts = "".join(f'<{number}> skos:prefLabel "t{number}" .\n' for number in range(9))
     with pytest.raises(InputError, match="more than 5 topics"):
         read(tmp_path, "a.ttl", f"@prefix skos: <http://www.w3.org/2004/02/skos/core#> .\n{concepts} broken")
+
+
+@pytest.mark.parametrize(
+    ("rows", "titles"),
+    [
+        (",Fruit,Misc.\n,Nuts,Misc", ("Fruit", "Misc.", "Nuts", "Misc")),
+        ("1,Words,No.\n2,Words,No", ("Words", "No.", "No")),
+        ("1,Answers,\n2,Answers,N/A", ("Answers", "N/A")),
+        (",N/A,\n,Plants,Root\n,Plants,None", ("N/A", "Plants", "Root", "None")),
+    ],
+)
+def test_titles_that_only_look_like_slips_are_kept(tmp_path, rows, titles):
+    assert read(tmp_path, "a.csv", f"id,Level 1,Level 2\n{rows}").titles == titles

@@ -9,7 +9,7 @@ import polars as pl
 
 from taxotopic.errors import InputError, log
 from taxotopic.io.files import quoted
-from taxotopic.taxonomies.building import Entry, Paths, check_size
+from taxotopic.taxonomies.building import MOST_LEVELS, Entry, Paths, check_size
 from taxotopic.taxonomies.descriptions import merged, split_items, stated_fields
 from taxotopic.taxonomies.names import STEP, name_key, plain_number
 from taxotopic.taxonomies.readers.codes import parents_by_code
@@ -19,6 +19,7 @@ from taxotopic.taxonomies.readers.markers import BULLET, nest_by_markers, split_
 from taxotopic.taxonomies.readers.separators import with_plain_paths
 
 _NOTHING = ("0", "-1", "-", "null", "none", "nan", "na", "n/a", "\\n", "root", "false", "no")
+_NO_STEP = ("-", "--", "–", "—", "n/a", "#n/a", "\\n")  # Fewer, since "None" and "Root" may be topics.
 
 Row = dict[str, Any]
 
@@ -174,25 +175,27 @@ def _entry(position: int, parent: Hashable | None, row: Row) -> Entry:
 
 def _by_group(rows: list[Row], column: str) -> Iterable[Entry]:
     """Left of the titles, an empty cell repeats the one above, unless the title is itself a group."""
-    groups = {name_key(row[column]) for row in rows}
-    paths, group = Paths(), ""
+    groups, group = {name_key(row[column]) for row in rows}, ""
     for row in rows:
         title = name_key(row["title"])
         if row[column] or column == "group after" or title in groups:
             group = row[column]
         steps = [group] if title == name_key(group) else [group, row["title"]]
-        _add(paths, list(filter(None, steps)) or [""], row)
-    return paths.entries.values()
+        row["steps"] = list(filter(None, steps)) or [""]
+    return _by_steps(rows)
 
 
 def _by_levels(rows: list[Row], levels: list[str]) -> Iterable[Entry]:
     """Empty cells at the left repeat the row above, as merged cells do."""
-    paths, above = Paths(), [""] * len(levels)
+    above = [""] * len(levels)
+    # Where parents have ids on rows that end in empty cells, a row that ends in N/A is another topic.
+    fillers = () if any(row.get("id") and not row[levels[-1]] for row in rows) else _NO_STEP
     for row in rows:
         cells = [row[level] for level in levels]
         first = next((level for level, cell in enumerate(cells) if cell), len(cells))
         above = above[:first] + cells[first:]
         steps, title = list(filter(None, above)), row.get("title")
+        steps[1:] = [step for step in steps[1:] if step.casefold() not in fillers]
         # The last level is the row's own topic, by title or by id, or else the parent of its title.
         if title and (
             first == len(cells) or name_key(steps[-1]) not in (name_key(title), name_key(row.get("id", "")))
@@ -200,19 +203,40 @@ def _by_levels(rows: list[Row], levels: list[str]) -> Iterable[Entry]:
             steps.append(title)
         elif first == len(cells):
             steps = [""]
-        _add(paths, steps, row).title = title or steps[-1]
-    return paths.entries.values()
+        row["steps"] = steps
+    return _by_steps(rows, retitles=True)
 
 
 def _by_paths(rows: list[Row]) -> Iterable[Entry]:
-    paths = Paths()
     for row in rows:
-        steps = (row.get("path") or row.get("title", "")).split(">")
+        steps = row["steps"] = list(map(str.strip, (row.get("path") or row.get("title", "")).split(">")))
         if row.get("path") and row.get("title") and name_key(row["title"]) != name_key(steps[-1]):
             steps.append(row["title"])
-        _add(paths, steps, row)
+    return _by_steps(rows)
+
+
+def _by_steps(rows: list[Row], *, retitles: bool = False) -> Iterable[Entry]:
+    """Each row has the `steps` of its path. With `retitles`, a topic's own row settles its title."""
+    if any(step.endswith(".") for row in rows for step in row["steps"]):
+        _drop_stray_stops(rows)
+    paths = Paths()
+    for row in rows:
+        entry = paths.add(row["steps"], row["place"], row.get("description", ""), row.get("id"))
+        if retitles:
+            entry.title = row.get("title") or row["steps"][-1]
+        _described(entry, row)
     return paths.entries.values()
 
 
-def _add(paths: Paths, steps: list[str], row: Row) -> Entry:
-    return _described(paths.add(steps, row["place"], row.get("description", ""), row.get("id")), row)
+def _drop_stray_stops(rows: list[Row]) -> None:
+    """`Sport.` is `Sport` where one parent has both, unless each has an id of its own."""
+    keys = [tuple(name_key(step).removesuffix(".") for step in row["steps"][:MOST_LEVELS]) for row in rows]
+    plain: set[tuple[str, ...]] = set()
+    ids: dict[tuple[str, ...], set[str]] = defaultdict(set)
+    for row, key in zip(rows, keys, strict=True):
+        plain |= {key[: depth + 1] for depth in range(len(key)) if not row["steps"][depth].endswith(".")}
+        ids[key] |= {row["id"]} if row.get("id") else set()
+    for row, key in zip(rows, keys, strict=True):
+        for depth in range(len(key)):
+            if key[: depth + 1] in plain and len(ids[key[: depth + 1]]) < 2:
+                row["steps"][depth] = row["steps"][depth].removesuffix(".")
