@@ -27,7 +27,7 @@ SIZES = (5, 20, 100, 400)
 
 
 def accuracies(docs, taxonomy, how):
-    """With no example, then with each of `SIZES` at random, then with each as `review` chooses."""
+    """Accuracy and mean score with no example, with each of `SIZES` at random, and as `review` chooses."""
     pool, test = docs[:-1000], docs[-1000:]
 
     def fit(ids):
@@ -37,7 +37,8 @@ def accuracies(docs, taxonomy, how):
     first = fit([])
     orders = pool["id"], first.review(blind(pool), size=max(SIZES), quiet=True)["id"]
     models = [first, *(fit(ids[:size].to_list()) for ids in orders for size in SIZES)]
-    return [hits(model.classify(blind(test), leaf=True)["topic"], test).mean() for model in models]
+    tags = [model.classify(blind(test), leaf=True) for model in models]
+    return [hits(each["topic"], test).mean() for each in tags], [each["score"].mean() for each in tags]
 
 
 def curves(folder, names, draws, cache):
@@ -49,7 +50,8 @@ def curves(folder, names, draws, cache):
         samples = (docs.sample(min(len(docs), 3000), shuffle=True, seed=draw) for draw in range(draws))
         rows.append(np.mean([accuracies(sample, taxonomy, how) for sample in samples], axis=0))
     header = ["", "None", *(f"{size} {kind}" for kind in ("random", "by `review`") for size in SIZES)]
-    named = zip([*names, "Mean"], [*rows, np.mean(rows, axis=0)], strict=True)
+    means = np.mean(rows, axis=0)
+    named = zip([*names, "Mean", "Mean score"], [*(row[0] for row in rows), *means], strict=True)
     table("Accuracy by examples", header, [[name, *(f"{each:.3f}" for each in row)] for name, row in named])
 
 

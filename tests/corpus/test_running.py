@@ -1,6 +1,8 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 import taxotopic as tt
 from taxotopic._runtime.workers import Workers
 
@@ -38,3 +40,23 @@ def test_results_keep_their_order_and_few_items_are_taken_ahead():
         results = workers.map(task, items)
         assert [next(results), next(results)] == [0, 1]
         assert next(items) < 6
+
+
+def test_a_lone_task_shares_its_work_with_the_idle_threads():
+    meeting = threading.Barrier(2, timeout=20)  # Only two threads at once get past it.
+    with Workers(2) as workers:
+        inner = workers.meanwhile(lambda: list(Workers.current().map(lambda _: meeting.wait(), range(2))))
+        assert sorted(inner()) == [0, 1]
+    assert Workers.current().threads == 1
+
+
+def test_tasks_within_tasks_finish_when_every_thread_is_busy_and_pass_on_their_errors():
+    def total(depth):
+        if depth < 0:
+            raise ValueError("too deep")
+        return sum(Workers.current().map(total, [depth - 1] * 5)) if depth else 1
+
+    with Workers(2) as workers:
+        assert list(workers.map(total, [3, 2, 3, 1])) == [125, 25, 125, 5]
+        with pytest.raises(ValueError, match="too deep"):
+            list(workers.map(total, [2, 1.5, 2]))

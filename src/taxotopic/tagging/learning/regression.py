@@ -49,19 +49,17 @@ class Terms(NamedTuple):
 
 
 class Regression:
-    """Learns from the examples that `is_taught` marks. `words` has the weights of their words' votes."""
+    """`words` has the weights of the examples' words' votes."""
 
-    def __init__(
-        self, candidates: Candidates, words: Csr, width: int, is_taught: np.ndarray, tree: Tree
-    ) -> None:
+    def __init__(self, candidates: Candidates, words: Csr, width: int, tree: Tree) -> None:
         self.candidates, self.words, self.tree = candidates, words, tree
         pairs, answers = candidates.pairs, candidates.answers
-        self.rows, self.shares = rows_of(pairs.starts), candidates.shares * is_taught[candidates.askers]
+        self.rows, self.shares = rows_of(pairs.starts), candidates.shares
 
         # Directions and votes are learnt only where an example's topic, or its likeliest rival, is.
         said = candidates.opinions.sum(axis=1)
         is_answer = answers.T @ (np.diff(answers.indptr) == 1) > 0
-        is_near = (is_answer | (gaps_of(said, pairs) == 0)) & is_taught[self.rows]
+        is_near = is_answer | (_gaps(said, pairs) == 0)
         near = pairs._replace(values=is_near.astype(np.float32)).matrix(len(tree)).T.tocsr()
         self.votes = Csr.of(best_in_rows((near @ words.matrix(width)).T, _TOPICS_A_WORD))
         paths = tree.with_ancestors
@@ -86,7 +84,7 @@ class Regression:
             terms.directions[parts.max(axis=0).toarray().ravel() > MOST_OF_ONE * parts.sum(axis=0)] = 0
         return terms
 
-    def log_odds(self, terms: Terms) -> np.ndarray:
+    def _log_odds(self, terms: Terms) -> np.ndarray:
         """Of each pair."""
         given, pairs = self.candidates, self.candidates.pairs
         directions = product(Csr.of(self.paths), terms.directions)
@@ -106,7 +104,7 @@ class Regression:
 
     def _errors(self, terms: Terms) -> tuple[float, np.ndarray]:
         """The labels' log loss, and its slope by each pair's log odds."""
-        chances, answers = chances_of(self.log_odds(terms), self.candidates.pairs), self.candidates.answers
+        chances, answers = _chances(self._log_odds(terms), self.candidates.pairs), self.candidates.answers
         right = answers @ chances
         explained = right + _NOISE
         pulls = np.bincount(self.candidates.askers, self.shares * right / explained, self.words.height)
@@ -136,14 +134,14 @@ class Regression:
         return np.zeros(len(self.tree), np.float32)
 
 
-def chances_of(log_odds: np.ndarray, pairs: Csr) -> np.ndarray:
+def _chances(log_odds: np.ndarray, pairs: Csr) -> np.ndarray:
     """Each pair's probability among its example's."""
     rows = rows_of(pairs.starts)
-    odds = np.exp(-np.minimum(gaps_of(log_odds, pairs), 60.0, dtype=float))
+    odds = np.exp(-np.minimum(_gaps(log_odds, pairs), 60.0, dtype=float))
     return odds / np.bincount(rows, odds)[rows]
 
 
-def gaps_of(log_odds: np.ndarray, pairs: Csr) -> np.ndarray:
+def _gaps(log_odds: np.ndarray, pairs: Csr) -> np.ndarray:
     """How far each pair is behind its example's best."""
     return np.maximum.reduceat(log_odds, pairs.starts[:-1])[rows_of(pairs.starts)] - log_odds
 

@@ -1,5 +1,7 @@
 """Learning a whole tagger from a training set: a first look, self-training, and calibration."""
 
+from functools import partial
+
 import numpy as np
 
 from taxotopic._linalg.sparse import values_at
@@ -17,6 +19,9 @@ COVERAGE, BENEFIT, SHIFTS = 2.2, 0.44, (-0.66, 0.5)
 _LENIENCE, _LEAST_TRUST = 1.0, 0.05
 SHARPNESS, SHARPNESS_POWER = 0.575, 0.05
 GAP_POWER = 0.65
+# Examples widen the gaps between scores by more than they mend tags. They cannot measure that themselves:
+# a held-out example has narrower gaps than the corpus's other documents, which have confirmed their own tags.
+_TAUGHT_SHARPNESS, _FEW_EXAMPLES = 0.85, 10
 _ENOUGH_ROWS = 4000  # To estimate a share.
 
 
@@ -40,12 +45,16 @@ def teach(trainer: Trainer) -> tuple[Trained, Calibration]:
     if trainer.is_example.any() or data.denials:
         # These need SciPy's optimisers, whose import would be a tenth of a quick fit.
         from taxotopic.tagging.learning.belonging import correct_relevance
-        from taxotopic.tagging.learning.correcting import corrected, guide_for
+        from taxotopic.tagging.learning.correcting import corrected
 
-        trained = trainer.train(rounds, trust, guide_for(trainer))
+        # While most documents are unlabelled, self-training spreads the correction to them.
+        count = int(trainer.is_example.sum())
+        guide = partial(corrected, trainer) if 0 < count < len(everyone) / 2 else None
+        trained = trainer.train(rounds, trust, guide)
         relevance, log_odds = _relevance(trainer, trained, regions(), everyone)
         correct_relevance(relevance, log_odds, trainer, trained)
-        return corrected(trainer, trained, Calibration(relevance, sharpness, GAP_POWER, rest))
+        sharpness *= _TAUGHT_SHARPNESS ** (count / (count + _FEW_EXAMPLES))
+        return corrected(trainer, trained), Calibration(relevance, sharpness, GAP_POWER, rest)
     trained = trainer.train(rounds, trust)
     relevance, _ = _relevance(trainer, trained, regions(), everyone[:: len(everyone) // _ENOUGH_ROWS + 1])
     return trained, Calibration(relevance, sharpness, GAP_POWER, rest)
