@@ -9,9 +9,11 @@ import pytest
 import taxotopic as tt
 from taxotopic.corpus import Shard
 from taxotopic.io import Reading
-from taxotopic.labels.reading import read_labels
+from taxotopic.labels.locating import by_id
+from taxotopic.labels.reading import read_answers, read_labels
 from taxotopic.labels.votes import tally
 from taxotopic.tagging.calibrating import Posterior
+from taxotopic.text import Analyser
 
 TITLES = ["Sport", "Golf", "C#", "Not guilty", "Wine, beer", "Café"]
 TREE = tt.Taxonomy.read({"id": list("123456"), "parent": [None, "1", *[None] * 4], "title": TITLES})
@@ -78,7 +80,7 @@ def test_votes_are_counted_and_disputes_reported(caplog):
         [0, 1, 0, 0, 0, 1],
     ]
     assert votes.is_none.tolist() == [False, False, True, False]
-    assert "3 documents disagree (rows 1, 2, 3; rows 4, 5; rows 6, 7, 8)" in caplog.text
+    assert "3 documents disagree (row 1, row 2, row 3; row 4, row 5; row 6, row 7, row 8)" in caplog.text
 
 
 def test_examples_are_obeyed(fit, model, news, caplog):
@@ -132,3 +134,37 @@ def test_with_several_tags_an_example_gets_all_its_topics_and_exclusions_leave_t
     found = fitted.corrections.applied(given, batch, read, fitted.tree, False, multi=True)
     assert found.topics.tolist() == [[number("Floods"), number("Tennis")], [number("Airlines"), -1]]
     assert found.chances.tolist() == [[1, 1], [0.8, 0]]
+
+
+def test_several_unknown_topics_are_named_at_once():
+    with pytest.raises(tt.InputError, match=r"row 1: .*'Gulf'.* Also row 3: .*'Spurt'"):
+        said([("a", "Gulf"), ("b", "Golf"), ("c", "Spurt"), ("d", "Gulf")])
+
+
+def placed(labels, texts, ids=None):
+    documents = pl.DataFrame({"id": ids or [str(row + 1) for row in range(len(texts))], "text": texts})
+    labels = read_answers(labels, "examples", Reading(), TREE)
+    return by_id(labels, [Shard(documents, Analyser())]).rows.select("document", "text").rows()
+
+
+def test_row_numbers_give_way_to_texts_once_the_documents_have_moved():
+    texts = ["a long putt", "a long putt and a birdie", "red wine", "red wine", "strong coffee", "a verdict"]
+    sheet = {"id": list("123456"), "text": texts, "topic": ["Golf"] * 6}
+    assert placed(sheet, texts) == list(enumerate(texts))
+    assert placed(sheet, texts[::-1]) == list(zip([5, 4, 2, 3, 1, 0], texts, strict=True))
+    assert placed(sheet, texts[1:]) == list(zip([None, 0, 2, 1, 3, 4], texts, strict=True))
+
+
+def test_an_id_of_the_users_own_wins_over_the_text():
+    sheet = {"id": ["b"], "text": ["a long putt"], "topic": ["Golf"]}
+    assert placed(sheet, ["a long putt", "red wine"], ["a", "b"]) == [(1, "red wine")]
+
+
+def test_several_files_are_one_table_that_names_its_rows_by_file():
+    Path("one.csv").write_text("id,topic,for\n1,Golf,teaching\n2,,teaching\n")
+    Path("two.csv").write_text("topic;id;for\nCafé;3;teaching\n", "utf-8")
+    texts = ["a long putt", "red wine", "strong coffee"]
+    assert placed(["one.csv", Path("two.csv")], texts) == [(0, "a long putt"), (2, "strong coffee")]
+    assert read_answers(["one.csv", "two.csv"], "examples", Reading(), TREE).is_drawn
+    with pytest.raises(tt.InputError, match=r"row 1 of two\.csv: no document has the id '3'"):
+        placed(["one.csv", "two.csv"], texts[:2])

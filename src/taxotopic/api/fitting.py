@@ -17,7 +17,7 @@ from taxotopic.corpus import Collection, Shard, cut_shards
 from taxotopic.errors import InputError, check_choice, check_count, log
 from taxotopic.io import Reading
 from taxotopic.io.paths import split_references
-from taxotopic.labels.reading import read_labels
+from taxotopic.labels.reading import read_answers
 from taxotopic.models.faults import NO_SUPPORT
 from taxotopic.models.fitted import METHODS, Fitted, Origin
 from taxotopic.models.fitting import fit_model
@@ -53,10 +53,11 @@ def fit(
     """Learn each topic of a taxonomy from unlabelled documents, and save the model to `output` if given.
 
     With `multi` a document has any number of topics, each with its own yes or no.
-    `examples` is a table of labels, or pairs of text and topic. `reference` adds places to find
-    examples: documents, `wikipedia:LANG`, `mediawiki:URL` or `searxng:URL`. `encoder` names a sentence
-    encoder in place of the default, or is "none". With `fast` it reads only words and titles, never a
-    document. `cache` is a folder that keeps its vectors. `method="thesis"` runs the published algorithm.
+    `examples` is a table of labels, a list of such files, or pairs of text and topic. `reference` adds
+    places to find examples: documents, `wikipedia:LANG`, `mediawiki:URL` or `searxng:URL`. `encoder` names
+    a sentence encoder in place of the default, or is "none". With `fast` it reads only words and titles,
+    never a document. `cache` is a folder that keeps its vectors. `method="thesis"` runs the published
+    algorithm.
     """
     check_not_forked()
     check_choice("method", method, METHODS)
@@ -75,11 +76,7 @@ def fit(
     opened = open_documents([] if docs is None else docs, language, reading)
     analyser, encoding = opened.analyser, reading.get("encoding")
     tree = Tree(Taxonomy.read(taxonomy, language=analyser.language, encoding=encoding))
-    labels = (
-        None
-        if examples is None
-        else read_labels(examples, "examples", Reading(**reading)).resolved(tree.taxonomy)
-    )
+    labels = read_answers(examples, "examples", Reading(**reading), tree.taxonomy)
     # Kept in memory, the vectors spare a later `classify` of the same texts from encoding them again.
     vectors = choose_cache(cache) or VectorCache.in_memory()
     services = [source for source in references if isinstance(source, str) and is_service(source)]
@@ -147,7 +144,7 @@ def _summarise(fitted: Fitted, documents: int) -> None:
     others = sum(warning is not None for warning in warnings) - len(lacking)
     summary = f"Learnt {len(tree):,} topics" + (f" from {documents:,} documents" if documents else "")
     named = f" ({', '.join(map(repr, lacking[:3]))}{', …' * (len(lacking) > 3)})" if lacking else ""
-    more = f" `topics` shows warnings for {others:,} more." if others else ""
+    more = f" `topics` shows a warning for {others:,}{' more' * bool(lacking)} of them." if others else ""
     if fitted.encoder_name:
         summary += f", with the encoder {fitted.encoder_name}"
     log.info(f"{summary}: {len(lacking):,} without support{named}.{more}")

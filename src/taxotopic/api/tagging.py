@@ -21,7 +21,7 @@ LABELS = pl.Schema(
     {"id": pl.String, "rank": pl.Int64, "topic": pl.String, "title": pl.String, "path": pl.String}
     | {"score": pl.Float64, "evidence": pl.String}
 )
-_FEW_UNTAGGED = 100
+_FEW_UNTAGGED, _USUAL_UNTAGGED = 100, 0.2
 
 
 def classify(
@@ -86,8 +86,9 @@ def summarised(
     read, empty, untagged = counts["read"], counts["empty"], counts["untagged"]
     tagged = read - empty - untagged
     log.info(f"Read {read:,} documents: {tagged:,} tagged, {untagged:,} untagged, {empty:,} empty.")
-    if untagged > max(tagged, _FEW_UNTAGGED):
+    if untagged > max(_USUAL_UNTAGGED * read, _FEW_UNTAGGED):
         log.info(
-            "Most are untagged: `topics --untagged` shows their themes. If each document has a topic, use "
-            "`classify --leaf`. If topics are aspects that a text mentions in passing, fit with --multi."
+            f"{untagged / read:.0%} are untagged, and `topics --untagged` shows their themes. If they do "
+            "have topics, teach a hundred answers with `serve` or `review`, or use `classify --leaf`. "
+            "If topics are aspects that a text mentions in passing, fit with --multi."
         )

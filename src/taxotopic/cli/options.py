@@ -52,7 +52,13 @@ OutputTable = Annotated[
 OutputFolder = Annotated[Path, Option("--output", "-o", help="The folder to write.")]
 Method = Annotated[str, Option(metavar="default|thesis", help="`thesis` runs the algorithm as published.")]
 
-Examples = Annotated[Path | None, Option(help="Labels to learn from: a table of `topic` and `id` or `text`.")]
+Examples = Annotated[
+    list[Path] | None,
+    Option(
+        metavar="FILE",
+        help="Labels to learn from: a table of `topic` and `id` or `text`. Repeat for several.",
+    ),
+]
 References = Annotated[
     list[str] | None,
     Option(

@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from difflib import get_close_matches
@@ -17,7 +17,10 @@ from taxotopic.labels.reading import Labels
 from taxotopic.taxonomies.names import plain_number
 
 _IDS_COMPARED = 200_000  # For a hint. More would keep the user waiting for an error.
-_OPENING = 200  # A sheet may hold only the start of a text.
+_OPENING = 100  # Characters.
+
+_Document = tuple[int, str]  # Its position and its text.
+_Meant = dict[tuple[str, str], _Document | None]  # By the id and the text of a label.
 
 
 def text_key(text: str) -> int:
@@ -29,31 +32,64 @@ def text_key(text: str) -> int:
 def by_id(labels: Labels, shards: Iterable[Shard]) -> Labels:
     """Rows whose id is among the documents get that one's position as `document`, and its text.
 
-    The others must have a text of their own. `shards` may be read twice.
+    The others must have a text of their own. `shards` may be read several times.
     """
     given = labels.rows["id"].drop_nulls().unique().to_list()
     wanted = pl.Series([*given, *map(plain_number, given)], dtype=pl.String).implode()
-    found: dict[str, tuple[int, str]] = {}
+    found: dict[str, _Document] = {}
     for first, shard in numbered_shards(shards if given else ()):
         ids = shard.rows["id"]
         found |= {ids[row]: (first + row, shard.texts[row]) for row in ids.is_in(wanted).arg_true()}
-    documents, texts, differing = [], [], {}
-    for row, name, own in labels.rows.select("row", "id", "text").iter_rows():
-        document, text = (name and (found.get(name) or found.get(plain_number(name)))) or (None, own)
-        if text is None:
-            raise InputError(f"{labels.place}, row {row:,}: {_unknown(name, shards)}")
-        if own and own != text and _words(own[:_OPENING])[: _OPENING // 2] not in _words(text):
-            differing[row] = name
-        documents.append(document)
-        texts.append(text)
-    if differing:
+    rows = labels.rows.select("row", "id", "text").rows()
+    meant = {(name, own): found.get(name) or found.get(plain_number(name)) for _, name, own in rows if name}
+    differing = {
+        row: name
+        for row, name, own in rows
+        if own and (named := meant.get((name, own))) and not _has(named, own)
+    }
+    # Without a column of ids they are row numbers, which sorting the file gives to other documents.
+    are_numbers = all(name == str(place + 1) for name, (place, _) in found.items())
+    if differing and are_numbers and (moved := _moved(meant, shards)):
+        log.info(f"{labels.place}: its ids are row numbers, and rows have moved since. Its texts decide.")
+        meant |= moved
+    elif differing:
         row, name = next(iter(differing.items()))
         log.warning(
-            f"{labels.place}: in {len(differing):,} rows, such as row {row:,}, the text is not that of the "
-            f"document with the id ({quoted(name)}). The id counts. To go by the texts, remove the ids."
+            f"{labels.place}: in {len(differing):,} rows, such as {labels.row_name(row)}, the text is not "
+            f"that of the document with the id ({quoted(name)}). The label goes to that document. "
+            "To go by the texts, remove the ids."
         )
+    documents, texts = [], []
+    for row, name, own in rows:
+        document, text = meant.get((name, own)) or (None, own)
+        if text is None:
+            raise InputError(f"{labels.place}, {labels.row_name(row)}: {_unknown(name, shards)}")
+        documents.append(document)
+        texts.append(text)
     columns = pl.Series("document", documents, pl.Int64), pl.Series("text", texts, pl.String)
     return replace(labels, rows=labels.rows.with_columns(columns))
+
+
+def _has(document: _Document, text: str) -> bool:
+    """A sheet may hold only a part of a text."""
+    return text == document[1] or _words(text) in _words(document[1])
+
+
+def _moved(meant: _Meant, shards: Iterable[Shard]) -> _Meant:
+    """For each id whose document has another text, the one with that text or None. Empty if none has."""
+    waiting = defaultdict(list)
+    for (name, own), document in meant.items():
+        if own and not (document and _opening(document[1]) == _opening(own) and _has(document, own)):
+            waiting[_opening(own)].append((name, own))
+    moved: _Meant = {pair: None for pairs in waiting.values() for pair in pairs}
+    for first, shard in numbered_shards(shards):
+        for row in range(len(shard)):
+            document = first + row, shard.texts[row]
+            pairs = waiting.get(_opening(document[1]), [])
+            if pair := next((pair for pair in pairs if _has(document, pair[1])), None):
+                moved[pair] = document
+                pairs.remove(pair)  # Rows with the same text are different copies of it.
+    return moved if any(moved.values()) else {}
 
 
 def located(labels: Labels, shards: Iterable[Shard]) -> Labels:
@@ -74,7 +110,7 @@ def located(labels: Labels, shards: Iterable[Shard]) -> Labels:
     for row, key, text in zip(lost["row"], keys, lost["text"], strict=True):
         if not copies[key]:
             raise InputError(
-                f"{labels.place}, row {row:,}: no document has the text {quoted(text)}. "
+                f"{labels.place}, {labels.row_name(row)}: no document has the text {quoted(text)}. "
                 "Give the documents that the labels were drawn from, or remove the row."
             )
     documents = pl.Series([copies[key] for key in keys], dtype=pl.List(pl.Int64))
@@ -98,6 +134,10 @@ def numbered_shards(shards: Iterable[Shard]) -> Iterator[tuple[int, Shard]]:
 
 def _words(text: str) -> str:
     return " ".join(re.findall(r"\w+", text.casefold()))
+
+
+def _opening(text: str) -> str:
+    return _words(text[: 10 * _OPENING])[:_OPENING]
 
 
 def _unknown(name: str | None, shards: Iterable[Shard]) -> str:

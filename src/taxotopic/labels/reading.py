@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate
 from typing import Any, Self
 
 import polars as pl
@@ -20,6 +21,7 @@ from taxotopic.taxonomies import Taxonomy
 TOPIC_COLUMNS = ("labels", "label", "topics", "topic")
 TEACHING, MEASURING = PURPOSES = ("teaching", "measuring")
 _LEAST_ANSWERED = 0.9
+_MOST_ERRORS = 5  # Unknown topics that one message names.
 
 
 @dataclass(frozen=True)
@@ -33,18 +35,41 @@ class Labels:
     place: str
     rows: pl.DataFrame
     blank_means_none: bool = False
+    files: tuple[tuple[int, str], ...] = ()  # Of several, the number of rows before each, and its name.
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        """Resolved tables as one, whose rows are numbered on from each one's last answer."""
+        befores = [0, *accumulate(part.rows["row"][-1] for part in parts[:-1])]
+        rows = [
+            part.rows.with_columns(pl.col("row") + before)
+            for part, before in zip(parts, befores, strict=True)
+        ]
+        places = [part.place for part in parts]
+        return cls(" and ".join(places), pl.concat(rows), files=tuple(zip(befores, places, strict=True)))
+
+    def row_name(self, row: int) -> str:
+        before, place = max((file for file in self.files if file[0] < row), default=(0, ""))
+        return f"row {row - before:,}" + f" of {place}" * (len(self.files) > 1)
 
     def resolved(self, taxonomy: Taxonomy) -> Self:
         known: dict[str, list[Label]] = {}
-        found, blanks = [], 0
+        found, blanks, errors = [], 0, []
         for index, (row, cells) in enumerate(self.rows.select("row", "topic").iter_rows()):
             for cell in cells:
                 if cell not in known:
-                    with naming(f"{self.place}, row {row:,}"):
+                    try:
                         known[cell] = [label_of(name, taxonomy) for name in names_in(cell, taxonomy)]
+                    except InputError as error:
+                        known[cell] = []
+                        errors.append(f"row {row:,}: {error}")
+            if len(errors) >= _MOST_ERRORS:
+                break
             labels = dict.fromkeys(label for cell in cells for label in known[cell])
             blanks += not labels
             found += [(index, *label) for label in labels or [Label(NONE)] * self.blank_means_none]
+        if errors:
+            raise InputError(f"{self.place}, {' Also '.join(errors[:_MOST_ERRORS])}")
         if not found:
             raise InputError(f"{self.place} has no row with a topic. Fill in its column of topics.")
         if blanks and not self.blank_means_none:
@@ -103,9 +128,19 @@ def read_labels(source: Any, role: str, reading: Reading, *, is_gold: bool = Fal
     return Labels(place, rows, is_gold and "for" not in table)
 
 
+def read_answers(source: Any, role: str, reading: Reading, taxonomy: Taxonomy) -> Labels | None:
+    """The resolved labels of `--examples` or `--checked`, if that was given. It may list several files."""
+    if source is None:
+        return None
+    is_listed = isinstance(source, list | tuple) and all(
+        isinstance(each, str | os.PathLike) for each in source
+    )
+    sources = dict.fromkeys(source) if is_listed and source else [source]
+    return Labels.joined([read_labels(each, role, reading).resolved(taxonomy) for each in sources])
+
+
 def read_checked(source: Any, reading: Reading, taxonomy: Taxonomy) -> Labels | None:
-    """The labels of `--checked`, if that was given."""
-    return None if source is None else read_labels(source, "checked", reading).resolved(taxonomy)
+    return read_answers(source, "checked", reading, taxonomy)
 
 
 def _columns(place: str, reading: Reading, is_gold: bool) -> Columns:

@@ -56,10 +56,10 @@ def tally(labels: Labels, documents: Iterable[Hashable], taxonomy: Taxonomy) -> 
         if len(kept) < len(counts) or len({n for label, n in kept.items() if not label.is_ruled_out}) > 1:
             disputes.append(list(dict.fromkeys(rows[place] for place in own)))
     if disputes:
-        shown = "; ".join("rows " + ", ".join(map(str, each[:6])) for each in disputes[:_SHOWN])
+        shown = "; ".join(", ".join(map(labels.row_name, each[:6])) for each in disputes[:_SHOWN])
         log.warning(
             f"{labels.place}: the labels of {len(disputes):,} document{'s' * (len(disputes) > 1)} disagree "
-            f"({shown}{'; …' * (len(disputes) > _SHOWN)}). The label with the most rows counts."
+            f"({shown}{'; …' * (len(disputes) > _SHOWN)}). The label with the most rows wins."
         )
     weights, numbers, topics = np.array(entries, np.int32).reshape(-1, 3).T
     matrix = csr_array((weights.astype(np.float32), (numbers, topics)), shape=(len(places), len(taxonomy)))
