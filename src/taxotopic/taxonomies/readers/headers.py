@@ -78,5 +78,6 @@ def _pick_languages(header: Header) -> Places:
 COLUMNS = Columns(
     _pick,
     "column of titles",
-    "Add a header row that names a title column, or columns such as Level 1 and Level 2.",
+    "Add a header row that names a title column, or columns such as Level 1 and Level 2. "
+    "If this file holds the documents, give the topics first.",
 )
