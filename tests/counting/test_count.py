@@ -119,11 +119,24 @@ def test_bad_input(model, options, message):
         model.count(DOCS, **options)
 
 
-def test_no_topic_gets_a_larger_share_than_its_parent(model):
+def test_topics_together_get_no_larger_share_than_their_parent(model):
     generator = random.Random(1)
     for size in range(4, 40, 3):
-        answers = [generator.choice([*TOPICS, "none"]) for _ in range(size)]
+        answers = [generator.choice([*TOPICS, *TOPICS, "none"]) for _ in range(size)]
         table = model.count(DOCS, checked=DOCS[:size].select("id", topic=pl.Series(answers)))
-        shares = dict(table.select("topic", "share").iter_rows())
-        assert all(shares[topic] <= shares[topic.split(" > ")[0]] for topic in TOPICS)
-        assert (table["share"] <= table["high"]).all()
+        shares = dict(table.select("title", "share").iter_rows())
+        assert shares["Flood"] <= shares["Weather"] and shares["Weather"] + shares["Sport"] <= 1 + 2e-6
+        assert shares["Tennis"] + shares["Curling"] <= shares["Sport"] + 2e-6
+        assert table["share"].is_between(table["low"], table["high"]).all()
+
+
+@pytest.mark.parametrize("is_taught", [False, True])
+def test_topics_that_share_documents_may_exceed_their_parent(model, is_taught):
+    both = DOCS.select("id", pl.col("topic").replace("Sport > Tennis", "Tennis; Curling"))
+    if is_taught:
+        table = fit(examples=both.filter(topic="Tennis; Curling")).count(
+            DOCS, checked=both.filter(topic="none")
+        )
+    else:
+        table = model.count(DOCS, checked=both[:300])
+    assert table["share"][2:].to_list() == pytest.approx([1 / 3] * 3, abs=0.03)

@@ -95,3 +95,18 @@ def test_undated_documents_may_be_in_the_sample(model, stream):
     )
     with pytest.raises(tt.InputError, match="no checked document has a date"):
         floods(model, holed, labels(stream.filter(half=1)))
+
+
+def test_topics_together_get_no_larger_share_than_their_parent(model, stream):
+    for seed in range(4):
+        checked = labels(stream.sample(30, seed=seed))
+        table = model.track(stream.drop("topic"), every="month", by="half", checked=checked)
+        sport, football, tennis = (
+            table.filter(title=name)["share"] for name in ("Sport", "Football", "Tennis")
+        )
+        assert (football + tennis <= sport + 2e-6).all()
+        tops = (
+            table.filter(~pl.col("topic").str.contains(">")).group_by("half", "period").agg(pl.sum("share"))
+        )
+        assert tops["share"].max() <= 1 + 4e-6
+        assert table["share"].is_between(table["low"], table["high"]).all()

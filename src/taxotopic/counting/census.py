@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array, vstack
 
+from taxotopic.counting.nesting import overlapping
 from taxotopic.models.verdicts import Verdicts, rolled_up
 
 
@@ -22,6 +23,7 @@ class Census:
     A document is settled if it taught the model its topics. Those are `known`, and need no estimate.
     `expected` sums each of the model's guesses over the other documents. `checked` has the checked documents'
     `group`, `is_taught` and `is_settled`, in the corpus's order, and `guesses` has a row for each of them.
+    `overlaps` marks the topics, and last the top level, in two of whose children a document may be.
     """
 
     sizes: np.ndarray
@@ -32,6 +34,7 @@ class Census:
     expected: list[csr_array]
     checked: pl.DataFrame
     guesses: list[csr_array]
+    overlaps: np.ndarray
 
     @classmethod
     def of(cls, verdicts: Verdicts, groups: np.ndarray, group_count: int, checked: np.ndarray) -> Self:
@@ -43,6 +46,7 @@ class Census:
             is_taught[row], is_settled[row] = True, (votes > 0).any()
             pairs += [(row, topic) for topic in topics[(votes > 0) & (topics >= 0)]]
         given = csr_array((np.ones(len(pairs)), np.array(pairs, int).reshape(-1, 2).T), (size, len(tree)))
+        known = rolled_up(given, tree)
         members = csr_array((np.ones(size), (groups, np.arange(size))), (group_count, size))
         # Whether a text has any topic at all is the model's least sure judgement, so it is tried both ways.
         guesses = [rolled_up(each, tree) for each in (verdicts.chances, verdicts.chances_if_any)]
@@ -51,10 +55,11 @@ class Census:
             int(is_taught.sum()),
             np.bincount(groups[is_settled], minlength=group_count),
             members @ verdicts.tagged,
-            members @ rolled_up(given, tree),
+            members @ known,
             [(members * ~is_settled) @ guess for guess in guesses],
             pl.DataFrame({"group": groups, "is_taught": is_taught, "is_settled": is_settled})[checked],
             [guess[checked].astype(float) for guess in guesses],
+            overlapping(known, tree) | verdicts.fitted.multi,
         )
 
     def __add__(self, other: Self) -> Self:
@@ -67,4 +72,5 @@ class Census:
             [mine + theirs for mine, theirs in zip(self.expected, other.expected, strict=True)],
             self.checked.vstack(other.checked),
             [vstack(pair, format="csr") for pair in zip(self.guesses, other.guesses, strict=True)],
+            self.overlaps | other.overlaps,
         )

@@ -8,9 +8,9 @@ from scipy.special import bdtrc
 
 from taxotopic.counting.census import Census
 from taxotopic.counting.intervals import Shares, corrected_shares
+from taxotopic.counting.nesting import nested, overlapping
 from taxotopic.counting.sample import Checked
 from taxotopic.errors import log
-from taxotopic.tagging.tree import Tree
 
 _BY_CHANCE = 0.01  # An overlap of sample and examples that is less likely than this is no accident.
 
@@ -40,6 +40,7 @@ def checked_shares(census: Census, checked: Checked, *, quiet: bool = False) -> 
         )
     elif overlap and not quiet:
         log.info(f"{taught}, and are left out of the sample.")
+    overlaps = overlaps_of(census, checked)
     for group, size in enumerate(census.sizes.tolist()):
         rows = np.flatnonzero(groups == group)
         shares = _with_model(census, checked, group, rows)
@@ -50,14 +51,12 @@ def checked_shares(census: Census, checked: Checked, *, quiet: bool = False) -> 
                 shares.share, np.minimum(shares.low, alone.low), np.maximum(shares.high, alone.high)
             )
             shares = alone if is_random else spanning
-        yield _nested(shares, checked.tree)
+        yield nested(shares, checked.tree, overlaps)
 
 
-def _nested(shares: Shares, tree: Tree) -> Shares:
-    """Each topic is estimated alone, so from a few checks one may come out smaller than a topic below it."""
-    share, (topics, levels) = shares.share.copy(), np.nonzero(tree.lineages >= 0)
-    np.maximum.at(share, tree.lineages[topics, levels], shares.share[topics])
-    return Shares(share, shares.low, np.maximum(shares.high, share))
+def overlaps_of(census: Census, checked: Checked) -> np.ndarray:
+    """A checker may give a document several topics, even if the model gives it one."""
+    return census.overlaps | overlapping(checked.surely, checked.tree)
 
 
 def _with_model(census: Census, checked: Checked, group: int, rows: np.ndarray) -> Shares:

@@ -10,8 +10,9 @@ from scipy.sparse import csr_array
 
 from taxotopic.counting.census import Census
 from taxotopic.counting.intervals import Shares
+from taxotopic.counting.nesting import nested
 from taxotopic.counting.sample import Checked
-from taxotopic.counting.shares import checked_shares
+from taxotopic.counting.shares import checked_shares, overlaps_of
 from taxotopic.errors import InputError, log
 from taxotopic.trends.calendar import places_in
 from taxotopic.trends.results import Trends
@@ -56,12 +57,15 @@ def corrected(
     modelled = whole.popularity[:end].sum(axis=0) / whole.totals[:end].sum()
     trust = TRACKING.trusted_hits / checks.sum()
     scales = (pooled + trust) / (modelled + trust)
-    results = [_blended(whole, scales, by_period, checks)]
+    overlaps = np.any([overlaps_of(census, sample) for _, census in parts], axis=0)
+    results = [_blended(whole, scales, by_period, checks, overlaps)]
     if groups:
         shares, checks = estimates(slices["group"].to_numpy() * count + places, is_dated, count * len(groups))
         for number, group in enumerate(groups):
             own = slice(number * count, (number + 1) * count)
-            results.append(_blended(group, scales, Shares(*(values[own] for values in shares)), checks[own]))
+            results.append(
+                _blended(group, scales, Shares(*(values[own] for values in shares)), checks[own], overlaps)
+            )
     return results
 
 
@@ -96,11 +100,14 @@ def _regrouped(census: Census, targets: np.ndarray, count: int) -> Census:
     )
 
 
-def _blended(curve: Trends, scales: np.ndarray, own: Shares, checks: np.ndarray) -> Trends:
+def _blended(
+    curve: Trends, scales: np.ndarray, own: Shares, checks: np.ndarray, overlaps: np.ndarray
+) -> Trends:
     totals, weights = curve.totals[:, None], (checks / (checks + TRACKING.trusted_checks))[:, None]
-    sizes = (1 - weights) * scales * curve.popularity.toarray() + weights * own.share * totals
-    low, high = own.low * totals, own.high * totals
-    return replace(curve, popularity=csr_array(sizes.clip(low, high)), bounds=(low, high), checks=checks)
+    modelled = scales * curve.popularity.toarray() / np.maximum(totals, 1)
+    share = ((1 - weights) * modelled + weights * own.share).clip(own.low, own.high)
+    sizes, low, high = (each * totals for each in nested(own._replace(share=share), curve.tree, overlaps))
+    return replace(curve, popularity=csr_array(sizes), bounds=(low, high), checks=checks)
 
 
 def _tell(shares: Shares, checks: np.ndarray, whole: Trends) -> None:
