@@ -153,18 +153,21 @@ def test_a_theme_becomes_a_topic_and_markup_stays_text(serve, visit, news):
     expect(page.locator(".documents")).to_contain_text("your answer: none")
 
 
-def test_an_added_topic_lists_the_measured_answers_that_it_could_change(serve, visit):
+def test_an_added_topic_brings_back_the_measured_answers_that_it_could_change(serve, visit):
     service = serve()
     baking = [name for name in service.answer("measuring", 20) if name.startswith("baking")]
-    added = service.tell("add-topic", title="Baking")
-    assert [answer["id"] for answer in added["to_recheck"]] == baking
-    assert service.ask("topic", topic="flood")["to_recheck"] == []
+    added = service.tell("add-topic", title="Baking", parent="sport")
     page = visit(service, f"topics/{added['topic']}")
-    page.get_by_text(f"Look through {len(baking)} answers").click()
-    page.get_by_role("link", name="Answer again").first.click()
-    page.get_by_role("combobox", name="another topic").fill("bak")
-    page.keyboard.press("Enter")
-    expect(page.get_by_role("link", name="Answer again")).to_have_count(len(baking) - 1)
+    expect(page.get_by_text(f"could change {len(baking)} answers")).to_be_visible()
+    page.get_by_role("link", name="answer again").click()
+    expect(page.get_by_role("row", name="Sport")).to_contain_text("withheld")
+    expect(page.locator(".accuracy")).to_have_count(0)
+    for name in baking:
+        expect(page.locator(".document .id")).to_have_text(name)
+        page.get_by_role("combobox", name="another topic").fill("bak")
+        page.keyboard.press("Enter")
+    expect(page.locator(".accuracy")).to_be_visible()
+    expect(page.locator(".figures")).not_to_contain_text("withheld")
     assert service.saved("measuring")[baking[0]] == "Baking"
 
 

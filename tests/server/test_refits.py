@@ -63,6 +63,43 @@ def test_a_refit_waits_for_a_decision_and_outlasts_restarts(serve, in_a_thread):
     assert [folder.name for folder in service.work.glob("model-*")] == ["model-1"]
 
 
+def test_figures_are_withheld_while_answers_are_older_than_a_topic(serve, in_a_thread):
+    def shares():
+        return {row["title"]: row["share"] for row in service.ask("figures")["shares"]}
+
+    def answer(name, topics, seen="none"):
+        return service.tell("queues/measuring/answer", id=name, topics=topics, seen=seen)
+
+    service = serve()
+    first, *baking = [name for name in service.answer("measuring", 40) if name.startswith("baking")]
+    service.tell("remove-topic", topic=service.tell("add-topic", title="Golf")["topic"])
+    assert service.ask("figures")["accuracy"]
+    service.tell("add-topic", title="Baking", words="oven, flour")
+    assert refitted(service)["offer"]["accuracies"] == [None, None]
+    service.tell("refit/decide", number=1, keep=True)
+    service.stop()
+    service = serve()
+    assert [title for title, share in shares().items() if share is None] == ["Baking"]
+    assert answer(first, [])["card"]["id"] == baking[0]  # The same answer may stand.
+    for name in baking:
+        answer(name, ["Baking"])
+    assert shares()["Baking"] == pytest.approx(0.2, abs=0.06) and service.ask("figures")["accuracy"]
+    service.tell("queues/measuring/undo", id=baking[0], seen="Baking", earlier="none")
+    assert shares()["Baking"] is None
+    answer(baking[0], None)
+    assert shares()["Baking"] is service.ask("figures")["accuracy"] is None
+
+
+def test_a_topic_that_is_added_by_hand_outdates_answers_too(serve, taxonomy, news):
+    service = serve(model=tt.fit(taxonomy, news, multi=True, language="en", threads=1))
+    names = service.answer("measuring", 5)
+    pl.concat([taxonomy, pl.DataFrame({"id": ["cake"], "title": ["Cake"]})], how="diagonal").write_csv(
+        service.work / "taxonomy.csv"
+    )
+    assert service.ask("figures")["outdated"] == 5 and service.ask("queues/measuring")["answered"] == 0
+    assert service.ask("queues/measuring")["card"]["id"] == names[0]
+
+
 @pytest.mark.parametrize(
     "options",
     [

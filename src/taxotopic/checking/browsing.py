@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from taxotopic.checking.answers import topics_in
 from taxotopic.checking.desk import Desk
 from taxotopic.checking.editing import fields_of
 from taxotopic.checking.finding import described, position_of
@@ -39,27 +38,15 @@ def profile(desk: Desk, topic_id: str) -> dict[str, Any]:
     """`words` and `warning` are the model's, and `is_new` if it does not know the topic yet."""
     taxonomy, topic = desk.draft.taxonomy, desk.draft.position(topic_id)
     number, learnt = _number(desk, topic), desk.versions.current.fitted.profile
-    is_added = position_of(topic_id, desk.draft.original) is None
     return {
         **described(topic, taxonomy),
         **fields_of(topic, taxonomy)._asdict(),
         "is_new": number is None,
-        "is_added": is_added,
-        "to_recheck": _to_recheck(desk, topic) if is_added else [],
+        "is_added": position_of(topic_id, desk.draft.original) is None,
+        "outdated": len(desk.outdated.names) if topic_id in desk.outdated.added else 0,
         "words": [] if number is None else learnt["words"][number][:15],
         "warning": None if number is None else learnt["warnings"][number],
     }
-
-
-def _to_recheck(desk: Desk, topic: int) -> list[dict[str, Any]]:
-    """The answers for measuring that an added topic could change. The model's tags have no say in which."""
-    taxonomy, is_multi, found = desk.draft.taxonomy, desk.versions.current.fitted.multi, []
-    for answer in desk.answers[MEASURING].given():
-        topics = topics_in(answer.cell, taxonomy) or []
-        is_broader = all(each < topic < taxonomy.ends[each] for each in topics)
-        if answer.id in desk.shelf.sample and (topic not in topics if is_multi else is_broader):
-            found.append({"id": answer.id, "text": answer.text[:_EXCERPT], "saved": answer.cell})
-    return found
 
 
 def documents(desk: Desk, topic_id: str | None, surest: bool, offset: int) -> dict[str, Any]:
@@ -75,7 +62,8 @@ def documents(desk: Desk, topic_id: str | None, surest: bool, offset: int) -> di
     tags = version.survey.tags.filter(pl.col("topic").is_between(first, end, closed="left"))
     tags = tags.sort("score", descending=surest, maintain_order=True)
     every, measured = tags["document"].unique(maintain_order=True), desk.answers[MEASURING]
-    unseen = desk.shelf.positions(name for name in desk.shelf.sample if not measured.cell(name))
+    unanswered = [name for name in desk.shelf.sample if not measured.cell(name)]
+    unseen = desk.shelf.positions(unanswered + desk.outdated.names)
     found = every.filter(~every.is_in(list(unseen.values())))
     positions = found.slice(offset, _DOCUMENTS_A_PAGE).to_list()
     texts, rows = list(map(desk.shelf.text, positions)), []

@@ -12,6 +12,7 @@ from taxotopic.checking import editing, record
 from taxotopic.checking.answers import SKIPPED, Answers, joined, topics_in
 from taxotopic.checking.editing import Draft
 from taxotopic.checking.finding import described, position_of
+from taxotopic.checking.outdated import Outdated
 from taxotopic.checking.recipe import Recipe
 from taxotopic.checking.shelf import Shelf
 from taxotopic.checking.tagging import candidates, marked
@@ -51,19 +52,22 @@ class Desk:
         self.draft = Draft(folder, given.saved.tree.taxonomy, given.saved.analyser.language)
         self.answers = {purpose: Answers(folder, purpose, shelf) for purpose in PURPOSES}
         self._lock = threading.RLock()
-        self._refresh()
+        self._read_edits()
         self.versions = Versions(folder, given, shelf, cache, quiet)
+        self.outdated = Outdated(folder, self.answers[MEASURING], self.draft.original, given.saved.multi)
+        self.outdated.refresh(self.draft.taxonomy)
 
     def __enter__(self) -> "Desk":
         with self._lock:
-            self._refresh()
+            self._read_edits()
+            self.outdated.refresh(self.draft.taxonomy)
             self._lock.acquire()
         return self
 
     def __exit__(self, *_: object) -> None:
         self._lock.release()
 
-    def _refresh(self) -> None:
+    def _read_edits(self) -> None:
         self.draft.refresh()
         for answers in self.answers.values():
             answers.refresh(self.draft.taxonomy)
@@ -75,10 +79,10 @@ class Desk:
             self._check_belongs(purpose, name)
         waiting = self._waiting(purpose)
         name = next(iter(waiting), None) if name is None else name
-        given = len(answers.given())
+        given, again = len(answers.given()), sum(each in answers.rows for each in waiting)
         return {
             "card": None if name is None else self._card(purpose, name),
-            "answered": given,
+            "answered": given - again,
             "skipped": len(answers.rows) - given,
             "left": len(waiting),
         }
@@ -89,6 +93,8 @@ class Desk:
         names = [self.draft.lookups.names[self.draft.position(each)] for each in dict.fromkeys(topics or ())]
         cell = SKIPPED if topics is None else joined(names) or "none"
         self.put(purpose, name, cell, seen)
+        if purpose == MEASURING:
+            self.outdated.answered(name, cell)
         return cell
 
     def put(self, purpose: str, name: str, cell: str | None, seen: str | None) -> None:
@@ -106,6 +112,11 @@ class Desk:
         self._check_belongs(purpose, name)
         topics_in(cell or "", self.draft.taxonomy)  # It may name a topic that has been removed since.
         self.put(purpose, name, cell, seen)
+
+    def add_topic(self, title: str, parent_id: str | None, words: str) -> str:
+        topic_id = self.draft.add_topic(title, parent_id, words)
+        self.outdated.refresh(self.draft.taxonomy)
+        return topic_id
 
     def remove_topic(self, topic_id: str) -> None:
         topic, taxonomy = self.draft.position(topic_id), self.draft.taxonomy
@@ -133,7 +144,9 @@ class Desk:
 
     def _waiting(self, purpose: str) -> list[str]:
         if purpose == MEASURING:
-            return [name for name in self.shelf.sample if name not in self.answers[MEASURING].rows]
+            answers = self.answers[MEASURING]
+            again = [name for name in self.outdated.names if answers.cell(name)]
+            return again + [name for name in self.shelf.sample if name not in answers.rows]
         seen = {answer.key for answers in self.answers.values() for answer in answers.rows.values()}
         return [name for name, key in self.versions.current.survey.doubtful if key not in seen]
 

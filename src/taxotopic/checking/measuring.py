@@ -6,13 +6,15 @@ from typing import Any, Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from taxotopic.checking.answers import Answers, topics_in
+from taxotopic.checking.answers import topics_in
+from taxotopic.checking.desk import Desk
 from taxotopic.checking.editing import Lookups
 from taxotopic.checking.finding import position_of
 from taxotopic.checking.survey import Survey
 from taxotopic.counting.census import Census
 from taxotopic.counting.sample import Checked
 from taxotopic.counting.shares import checked_shares, is_reused
+from taxotopic.labels.reading import MEASURING
 from taxotopic.models.verdicts import documents_under
 from taxotopic.reporting.accuracy import Accuracy
 from taxotopic.tagging.tree import Tree
@@ -25,16 +27,19 @@ class Measured:
     """The answers that are a random sample: those up to the first document that nobody has seen.
 
     `documents` are ascending positions, `rows` their places in a census, and `topics` of the `draft`.
+    `outdated` answers are older than the topics `added`, whose figures are withheld until none is left.
     """
 
     documents: list[int]
     rows: np.ndarray
     topics: list[list[int]]
     draft: Lookups
+    outdated: int
+    added: list[int]
 
     @classmethod
-    def of(cls, answers: Answers, draft: Lookups) -> Self:
-        shelf, given, found = answers.shelf, answers.rows, {}
+    def of(cls, desk: Desk) -> Self:
+        shelf, draft, given, found = desk.shelf, desk.draft.lookups, desk.answers[MEASURING].rows, {}
         for name, position in shelf.positions(shelf.sample).items():
             if name not in given:
                 break
@@ -42,12 +47,15 @@ class Measured:
                 found[position] = topics
         documents = sorted(found)
         rows = shelf.sampled.searchsorted(documents)
-        return cls(documents, rows, [found[position] for position in documents], draft)
+        outdated = len(desk.outdated.names)
+        added = list(map(desk.draft.position, desk.outdated.added)) if outdated else []
+        return cls(documents, rows, [found[position] for position in documents], draft, outdated, added)
 
     def accuracies(self, surveys: list[Survey]) -> list[dict[str, Any] | None]:
         """For each model, on the documents that taught none of them. None where that measures nothing."""
         censuses = list(map(self._census, surveys))
-        if any(map(is_reused, censuses)):  # If the sample's mistakes were taught, its rest would flatter.
+        # If the sample's mistakes were taught, its rest would flatter.
+        if self.outdated or any(map(is_reused, censuses)):
             return [None] * len(surveys)
         is_taught = np.any([census.checked["is_taught"].to_numpy() for census in censuses], axis=0)
         return [None if is_taught.all() else self._accuracy(survey, is_taught) for survey in surveys]
@@ -76,6 +84,9 @@ class Measured:
         census = self._census(survey)
         (shares,) = checked_shares(census, self._checked(tree), quiet=True)
         tagged = census.tagged.toarray()[0]
+        # A document that was given `none` may move to a new topic, and so into those above it.
+        numbers = [self._number(topic, tree) for topic in self.added]
+        withheld = set(tree.lineages[[number for number in numbers if number >= 0]].ravel().tolist())
         is_few = len(tree) <= _MOST_SHARES
         shown = tree.number_of if is_few else np.argsort(-shares.share, kind="stable")[:_MOST_SHARES]
         return [
@@ -85,7 +96,10 @@ class Measured:
                 "indent": int(tree.depths[number] - 1) * is_few,
             }
             | {"documents": int(tagged[number])}
-            | {name: float(values[number]) for name, values in shares._asdict().items()}
+            | {
+                name: None if number in withheld else float(values[number])
+                for name, values in shares._asdict().items()
+            }
             for number in shown.tolist()
         ]
 

@@ -19,10 +19,11 @@ def figures(desk: Desk) -> dict[str, Any]:
     """`counted` is below `answered` if some answers are from a sample of other documents or another seed."""
     with desk:  # Not for the sums, which would keep the next answer waiting.
         version, answers = desk.versions.current, desk.answers[MEASURING]
-        measured = Measured.of(answers, desk.draft.lookups)
+        measured = Measured.of(desk)
     return {
         "answered": len(answers.given()),
         "counted": len(measured.documents),
+        "outdated": measured.outdated,
         "accuracy": measured.accuracies([version.survey])[0],
         "shares": measured.shares(version.survey, version.fitted.tree),
         "topics": len(version.fitted.tree),
@@ -50,7 +51,7 @@ def refit_status(desk: Desk) -> dict[str, Any]:
 
 
 def _changes(desk: Desk, old: Version, offer: Offer) -> dict[str, Any]:
-    new, measured = offer.version, Measured.of(desk.answers[MEASURING], desk.draft.lookups)
+    new, measured = offer.version, Measured.of(desk)
     moved = pl.col("gained") + pl.col("lost")
     topics = offer.outcome.changes.filter(moved > 0).sort(moved, descending=True, maintain_order=True)
     sides = [_paths(old), _paths(new)]
@@ -68,6 +69,7 @@ def _changes(desk: Desk, old: Version, offer: Offer) -> dict[str, Any]:
     return {
         "number": new.number,
         "accuracies": measured.accuracies([old.survey, new.survey]),
+        "outdated": measured.outdated,
         "changed": len(changed),
         "topics": topics.head(_MOST_TOPICS).to_dicts(),
         "documents": shown,

@@ -98,7 +98,7 @@ def _topics(router: APIRouter, desk: Desk) -> None:
     @router.post("/add-topic")
     def add_topic(title: Text, words: Text = "", parent: MaybeText = None) -> Json:
         with desk:
-            return browsing.profile(desk, desk.draft.add_topic(title, parent, words))
+            return browsing.profile(desk, desk.add_topic(title, parent, words))
 
     @router.post("/remove-topic")
     def remove_topic(topic: Text) -> None:

@@ -53,6 +53,12 @@ export function accuracy(rates, isMulti) {
   });
 }
 
+/** An answer that is older than a topic cannot name it, so the sample would deny the topic its share. */
+export function outdated(answers) {
+  return answers > 0 && h("p.warning", `A new topic could change ${counted(answers, "answer")} for measuring. ` +
+    "Its share and the accuracy are withheld until you ", h("a", {href: "#measure"}, "answer again"), ", without skipping.");
+}
+
 export function table(heads, rows) {
   return h("table", h("thead", h("tr", heads.map(head => h("th", {scope: "col"}, head)))),
     h("tbody", rows.map(cells => h("tr", cells.map(cell => h("td", cell))))));

@@ -1,6 +1,6 @@
 // What stands beside a queue: its counts, and for measuring, the accuracy and the shares.
 
-import {accuracy, button, counted, fill, h, interval, number, percent, table} from "./elements.js";
+import {accuracy, button, counted, fill, h, interval, number, outdated, percent, table} from "./elements.js";
 import {get} from "./service.js";
 
 function counts(queue, unskip, rest) {
@@ -63,14 +63,16 @@ function drawn(figures, about) {
   const {accuracy: measured, shares} = figures, waiting = figures.answered - figures.counted;
   const most = Math.max(...shares.map(row => row.high));
   const rows = figures.counted ? shares.map(row => [
-    h("bdi", {style: {paddingInlineStart: `${row.indent}em`}}, row.title), percent(row.share, 1),
-    [interval(row, most), h("span.minor", `${(100 * row.low).toFixed(1)}–${percent(row.high, 1)}`)],
+    h("bdi", {style: {paddingInlineStart: `${row.indent}em`}}, row.title),
+    row.share === null ? "withheld" : percent(row.share, 1),
+    row.share !== null && [interval(row, most), h("span.minor", `${(100 * row.low).toFixed(1)}–${percent(row.high, 1)}`)],
   ]) : [];
   return [
     measured && accuracy(measured, about.multi),
     measured && measured.exact.total < figures.counted && h("p.minor",
       `Accuracy leaves out ${counted(figures.counted - measured.exact.total, "document")} that taught the model earlier.`),
-    !measured && figures.counted > 0 && h("p.warning",
+    outdated(figures.outdated),
+    !measured && !figures.outdated && figures.counted > 0 && h("p.warning",
       "The model has learnt from this sample, so it cannot show accuracy. Start again with another --seed and --work."),
     waiting > 0 && h("p.warning", `${counted(waiting, "answer")} in the file cannot count yet: ` +
       "a sample is random only up to its first unseen document."),

@@ -1,9 +1,9 @@
 // One topic's words and documents, or the themes of the untagged ones, with the forms that edit the taxonomy.
 
-import {button, counted, fill, h, link, marked, number, percent} from "./elements.js";
+import {button, counted, fill, h, link, marked, number, outdated, percent} from "./elements.js";
 import {get, newest, post, warn} from "./service.js";
 
-let isSurestFirst = true, isRechecking = false;
+let isSurestFirst = true;
 
 function submitting(action) {
   return async event => {
@@ -30,18 +30,6 @@ function newTopic({reveal}, summary, parent = null, words = []) {
   return h("details", {ontoggle: event => event.target.open && title.select()}, h("summary", summary),
     h("form.row", {onsubmit: submitting(add)}, h("label", "Title", title),
       h("label", "Synonyms, if any", synonyms), h("button.primary", "Add the topic")));
-}
-
-/** An answer that is older than a topic cannot name it, so the sample would deny the topic its share. */
-function recheck(answers) {
-  const row = ({id, text, saved}) => h("li", h("p", {dir: "auto"}, text),
-    h("p.minor", h("bdi", id), " · your answer: ", h("b", saved), " · ", h("a", {href: link("measure", id)}, "Answer again")));
-  return [
-    h("p.warning", "Answers under Measure from before you added this topic count against it. " +
-      "Change those that belong here, or its share and the accuracy will be wrong."),
-    h("details.recheck", {open: isRechecking ? "" : null, ontoggle: event => (isRechecking = event.target.open)},
-      h("summary", `Look through ${counted(answers.length, "answer")}`), h("ol.documents", answers.map(row))),
-  ];
 }
 
 export async function profile(view, topic) {
@@ -81,7 +69,7 @@ export async function profile(view, topic) {
     found.warning && h("p.warning", found.warning),
     h("div.panel", lists, note, newTopic(view, "Add a topic below this one", topic),
       found.is_added && button("Remove this topic", remove, ".plain")),
-    found.to_recheck.length > 0 && recheck(found.to_recheck),
+    outdated(found.outdated),
     !found.is_new && documents(view, topic));
 }
 

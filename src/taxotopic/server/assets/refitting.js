@@ -1,6 +1,6 @@
 // Refitting: start it, wait, see what changed, then keep the new model or go back.
 
-import {accuracy, button, counted, fill, h, number, table} from "./elements.js";
+import {accuracy, button, counted, fill, h, number, outdated, table} from "./elements.js";
 import {get, post, warn} from "./service.js";
 
 const POLL = 500;  // Milliseconds.
@@ -73,7 +73,7 @@ export function refitting({root, about, signal}) {
       h("div.panel",
         after ? h("div.pair", h("div", h("h3", "Now"), accuracy(before, about.multi)),
           h("div", h("h3", "After the refit"), accuracy(after, about.multi)))
-          : h("p.minor", "To see which model is right more often, ", h("a", {href: "#measure"}, "answer some of the sample"),
+          : outdated(offer.outdated) || h("p.minor", "To see which model is right more often, ", h("a", {href: "#measure"}, "answer some of the sample"),
             ". The new one will wait."),
         h("p", `${number(offer.changed)} of ${counted(about.review.documents, "document")} would be tagged differently.`),
         h("div.actions", act("Keep the new model", "decide", {number: offer.number, keep: true}, ".primary"),
