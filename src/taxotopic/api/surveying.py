@@ -21,7 +21,7 @@ from taxotopic.models.saving import Handle
 from taxotopic.models.verdicts import Verdicts
 from taxotopic.reporting.compiling import Checks, tagging_findings
 from taxotopic.reporting.findings import Findings
-from taxotopic.reporting.survey import Placed, Survey, survey_shard, tags_of
+from taxotopic.reporting.survey import Placed, Survey, survey_shard, with_merits
 from taxotopic.trends.results import Trends
 from taxotopic.trends.tallying import Plan, Tally
 from taxotopic.trends.tracking import Tracker
@@ -84,7 +84,7 @@ class _Task:
         (first, shard), fitted, plan = numbered, self.handle.fitted, self.plan
         verdicts = Verdicts(fitted, shard)
         labels, counts = counted(verdicts.labels, shard)
-        tags = tags_of(labels, fitted.tree.ids, fitted.profile["words"])
+        tags = with_merits(verdicts.tags, fitted.profile["words"])
         placed = Placed.of(shard, first, self.corpus_size, plan)
         return _Seen(
             with_own_columns(labels, shard, self.kept),

@@ -63,11 +63,9 @@ def _survey(
     handle: Handle, shelf: Shelf, numbered: tuple[int, Shard]
 ) -> tuple[pl.DataFrame, Census, pl.DataFrame]:
     number, shard = numbered
-    verdicts, tree, first = Verdicts(handle.fitted, shard), handle.saved.tree, int(shelf.firsts[number])
-    tags = verdicts.labels.select(
-        document=pl.col("id").rle_id().cast(pl.Int64) + first,
-        topic=pl.col("topic").replace_strict(tree.ids, range(len(tree)), default=-1, return_dtype=pl.Int32),
-        score=pl.col("score").cast(pl.Float32),
+    verdicts, first = Verdicts(handle.fitted, shard), int(shelf.firsts[number])
+    tags = verdicts.tags.select(
+        "topic", pl.col("score").cast(pl.Float32), document=pl.col("row").cast(pl.Int64) + first
     )
     rows = rows_within(shelf.sampled, first, len(shard))
     offer = sheets.doubtful(verdicts, _QUEUE, np.random.default_rng([shelf.seed, number, 2]))

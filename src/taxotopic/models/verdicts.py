@@ -16,10 +16,15 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 
+def numbered_tags(labels: pl.DataFrame, tree: Tree) -> pl.DataFrame:
+    """The table of `classify` as `row topic score evidence`: the document's row, and a number or -1."""
+    topic = pl.col("topic").replace_strict(tree.ids, range(len(tree)), default=-1, return_dtype=pl.Int32)
+    return labels.select(pl.col("id").rle_id().alias("row"), topic, "score", "evidence")
+
+
 def tagged_with(labels: pl.DataFrame, tree: Tree) -> "csr_array":
     """From the table of `classify`: 1 where a document has the topic, or one below it."""
-    rows = labels["id"].rle_id().to_numpy()
-    topics = labels["topic"].replace_strict(tree.ids, range(len(tree)), default=-1).to_numpy()
+    rows, topics = (column.to_numpy() for column in numbered_tags(labels, tree).select("row", "topic"))
     return documents_under(rows, topics, int(rows[-1]) + 1 if len(rows) else 0, tree)
 
 
@@ -48,8 +53,13 @@ class Verdicts:
         return self.fitted.labels(self.shard, self.judged)
 
     @lazy
+    def tags(self) -> pl.DataFrame:
+        return numbered_tags(self.labels, self.fitted.tree)
+
+    @lazy
     def tagged(self) -> "csr_array":
-        return tagged_with(self.labels, self.fitted.tree)
+        rows, topics = self.tags["row"].to_numpy(), self.tags["topic"].to_numpy()
+        return documents_under(rows, topics, len(self.shard), self.fitted.tree)
 
     @lazy
     def chances(self) -> "csr_array":

@@ -124,13 +124,12 @@ def turns_of(listing: pl.DataFrame) -> pl.Series:
     return firsts.select(turn=pl.struct("turn", "random_key").rank("dense") - 1).to_series()
 
 
-def tags_of(labels: pl.DataFrame, ids: list[str], words: list[list[str]]) -> pl.DataFrame:
-    """For `survey_shard`, from the table of `classify` and each topic's id and words.
+def with_merits(tags: pl.DataFrame, words: list[list[str]]) -> pl.DataFrame:
+    """For `survey_shard`, from `Verdicts.tags` and each topic's words.
 
     Many tags are equally sure, so those whose evidence heads their topic's words have more merit.
     """
-    number = pl.col("topic").replace_strict(ids, range(len(ids)), default=-1, return_dtype=pl.Int32)
-    tags = labels.select("score", "evidence", number=number, row=(pl.col("rank") == 1).cum_sum() - 1)
+    tags = tags.rename({"topic": "number"})
     listed = pl.DataFrame(
         [(number, word, 1 / (rank + 2)) for number, own in enumerate(words) for rank, word in enumerate(own)],
         {"number": pl.Int32, "word": pl.String, "worth": pl.Float64},

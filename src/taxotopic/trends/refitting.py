@@ -48,12 +48,7 @@ class Refitter:
 
     def candidates(self, verdicts: Verdicts) -> pl.DataFrame:
         """`row topic score` of the documents from which each topic's examples are drawn."""
-        tree = self.fitted.tree
-        return verdicts.labels.select(
-            row=pl.col("id").rle_id(),
-            topic=pl.col("topic").replace_strict(tree.ids, range(len(tree)), default=None).cast(pl.Int32),
-            score="score",
-        ).drop_nulls("topic")
+        return verdicts.tags.drop("evidence").filter(pl.col("topic") >= 0)
 
     def refit(self, examples: pl.DataFrame) -> tuple[pl.DataFrame, np.ndarray]:
         """`slice topic words rising`, and each example's share of its own topic (θ in equation 6.5)."""
