@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.special import gammaincinv, ndtri
+from scipy.special import betaincinv, gammaincinv, ndtri
 
 _TAIL = 0.025
 # The weight of one made-up mistake of the worst kind, so that a sample with no mistake proves no perfection.
@@ -44,6 +44,12 @@ def corrected_shares(truth: csr_array, chances: csr_array, expected: np.ndarray,
     room = unseen * (1 - (2 * _TAIL) ** (1 / checked))
     low, high = np.minimum(low, most - room), np.maximum(high, least + room)
     return Shares(*(np.clip(values, least, most) for values in (share, low, high)))
+
+
+def exact_interval(right: np.ndarray | int, total: np.ndarray | int) -> tuple[np.ndarray, np.ndarray]:
+    """Clopper and Pearson's 95% interval for the rate of `right` in `total`."""
+    low = np.where(right > 0, betaincinv(right, total - right + 1, _TAIL), 0)
+    return low, np.where(right < total, betaincinv(right + 1, total - right, 1 - _TAIL), 1)
 
 
 def documents_to_check(margin: float, size: int) -> int:

@@ -22,7 +22,7 @@ def precision_recall_f1(found: pl.DataFrame, gold: pl.DataFrame, *, macro: bool 
 
 def by_topic(found: pl.DataFrame, gold: pl.DataFrame, taxonomy: Taxonomy) -> pl.DataFrame:
     """Each topic's precision and recall, with Clopper and Pearson's 95% intervals. 0 / 0 is null."""
-    from scipy.special import betaincinv
+    from taxotopic.counting.intervals import exact_interval  # It loads SciPy.
 
     offered, wanted, right = _counts(found, gold, len(taxonomy))
     columns = {
@@ -34,8 +34,7 @@ def by_topic(found: pl.DataFrame, gold: pl.DataFrame, taxonomy: Taxonomy) -> pl.
     }
     for name, whole in (("precision", offered), ("recall", wanted)):
         columns[name] = right / np.where(whole > 0, whole, np.nan)
-        columns[f"{name}_low"] = np.where(right > 0, betaincinv(right, whole - right + 1, 0.025), 0)
-        columns[f"{name}_high"] = np.where(right < whole, betaincinv(right + 1, whole - right, 0.975), 1)
+        columns[f"{name}_low"], columns[f"{name}_high"] = exact_interval(right, whole)
     return pl.DataFrame(columns, nan_to_null=True).with_columns(pl.col(pl.Float64).round(4))
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import bdtr
 
+from taxotopic.counting.intervals import exact_interval
 from taxotopic.counting.sample import Checked
 from taxotopic.models.verdicts import rolled_up
 from taxotopic.tagging.tree import Tree
@@ -21,10 +22,7 @@ class Rate(NamedTuple):
 
     @property
     def interval(self) -> list[float]:
-        """Clopper and Pearson's, at 95%."""
-        from scipy.stats import binomtest
-
-        return list(binomtest(self.right, self.total).proportion_ci())
+        return list(map(float, exact_interval(self.right, self.total)))
 
 
 @dataclass(frozen=True)
