@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,14 +15,15 @@ from taxotopic.api.applying import paced
 from taxotopic.api.shaping import with_own_columns
 from taxotopic.api.tagging import counted, summarised
 from taxotopic.corpus import Collection, Shard
+from taxotopic.counting.census import Census
 from taxotopic.counting.sample import Checked
 from taxotopic.io import write_table
 from taxotopic.labels.locating import numbered_shards
 from taxotopic.models.saving import Handle
 from taxotopic.models.verdicts import Verdicts
-from taxotopic.reporting.compiling import Checks, tagging_findings
+from taxotopic.reporting.compiling import tagging_findings
 from taxotopic.reporting.findings import Findings
-from taxotopic.reporting.survey import Placed, Survey, survey_shard, with_merits
+from taxotopic.reporting.survey import Survey, survey_shard, with_merits
 from taxotopic.trends.results import Trends
 from taxotopic.trends.tallying import Plan, Tally
 from taxotopic.trends.tracking import Tracker
@@ -31,7 +33,6 @@ class _Seen(NamedTuple):
     labels: pl.DataFrame
     counts: Counter[str]
     survey: Survey
-    checks: Checks | None
     tally: Tally | None
 
 
@@ -49,16 +50,13 @@ def survey(
 ) -> tuple[Findings, Trends | None]:
     """What the report shows, and the trends if there is a period. Tags stream into the file `labels`."""
     plan = Plan(every or "year", seed=seed, groups=groups, sample=sample)
-    task = _Task(handle, plan, every is not None, kept, len(collection))
+    task = partial(_seen, handle, plan, every is not None, kept, len(collection))
     surveys: list[Survey] = []
-    checks: list[Checks] = []
     with closing(Tracker(handle.fitted, plan, labels and labels.parent)) as tracker:
 
         def batches() -> Iterator[tuple[pl.DataFrame, Counter[str]]]:
             for seen in workers.map_shards(task, numbered_shards(paced(handle, collection, workers))):
                 surveys[:] = [surveys[0] + seen.survey if surveys else seen.survey]
-                if seen.checks is not None:
-                    checks[:] = [checks[0] + seen.checks if checks else seen.checks]
                 if seen.tally is not None:
                     tracker.add(seen.tally)
                 yield seen.labels, seen.counts
@@ -69,27 +67,23 @@ def survey(
             for _ in workers.progress(batches(), "Reading", len(collection), lambda done: done[1]["read"]):
                 pass
         trends = tracker.trends(workers)
-    return tagging_findings(handle.fitted, plan, surveys[0], checks[0] if checks else None, trends), trends
+    return tagging_findings(handle.fitted, plan, surveys[0], trends), trends
 
 
-@dataclass(frozen=True)
-class _Task:
-    handle: Handle
-    plan: Plan
-    is_tracked: bool
-    kept: pl.Schema | None
-    corpus_size: int
-
-    def __call__(self, numbered: tuple[int, Shard]) -> _Seen:
-        (first, shard), fitted, plan = numbered, self.handle.fitted, self.plan
-        verdicts = Verdicts(fitted, shard)
-        labels, counts = counted(verdicts.labels, shard)
-        tags = with_merits(verdicts.tags, fitted.profile["words"])
-        placed = Placed.of(shard, first, self.corpus_size, plan)
-        return _Seen(
-            with_own_columns(labels, shard, self.kept),
-            counts,
-            survey_shard(placed, tags, verdicts.tagged),
-            Checks.of(placed, verdicts, tags, plan.sample) if plan.sample else None,
-            plan.tally(verdicts, first) if self.is_tracked else None,
-        )
+def _seen(
+    handle: Handle,
+    plan: Plan,
+    is_tracked: bool,
+    kept: pl.Schema | None,
+    size: int,
+    numbered: tuple[int, Shard],
+) -> _Seen:
+    first, shard = numbered
+    verdicts = Verdicts(handle.fitted, shard)
+    labels, counts = counted(verdicts.labels, shard)
+    tags = with_merits(verdicts.tags, handle.fitted.profile["words"])
+    found = survey_shard(shard, first, size, plan.groups, tags, verdicts.tagged)
+    if plan.sample is not None:
+        found = replace(found, census=Census.by_group(verdicts, first, plan.sample.documents, plan.groups))
+    tally = plan.tally(verdicts, first) if is_tracked else None
+    return _Seen(with_own_columns(labels, shard, kept), counts, found, tally)

@@ -7,7 +7,7 @@ import polars as pl
 
 from taxotopic.checking.desk import Desk
 from taxotopic.checking.editing import fields_of
-from taxotopic.checking.finding import described, position_of
+from taxotopic.checking.finding import described, number_of, position_of
 from taxotopic.checking.tagging import marked, tags_of
 from taxotopic.labels.reading import MEASURING, TEACHING
 
@@ -82,6 +82,5 @@ def documents(desk: Desk, topic_id: str | None, surest: bool, offset: int) -> di
 
 def _number(desk: Desk, topic: int) -> int | None:
     """A topic of the draft in the tree of the model that serves, if it is there."""
-    tree = desk.versions.current.fitted.tree
-    place = position_of(desk.draft.taxonomy.ids[topic], tree.taxonomy)
-    return None if place is None else int(tree.number_of[place])
+    number = number_of(desk.draft.taxonomy.ids[topic], desk.versions.current.fitted.tree)
+    return None if number < 0 else number

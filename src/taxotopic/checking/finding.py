@@ -4,6 +4,7 @@ import unicodedata
 
 import polars as pl
 
+from taxotopic.tagging.tree import Tree
 from taxotopic.taxonomies import Taxonomy
 
 _MOST_WORDS = 10
@@ -12,6 +13,11 @@ _MOST_WORDS = 10
 def position_of(topic_id: str, taxonomy: Taxonomy) -> int | None:
     """By the id alone: in another version of a taxonomy, the same words may be another topic's title."""
     return next((topic for topic in taxonomy.matches(topic_id) if taxonomy.ids[topic] == topic_id), None)
+
+
+def number_of(topic_id: str, tree: Tree) -> int:
+    """The same in a tree's order, where -1 is none."""
+    return -1 if (topic := position_of(topic_id, tree.taxonomy)) is None else int(tree.number_of[topic])
 
 
 def described(topic: int, taxonomy: Taxonomy) -> dict[str, str]:

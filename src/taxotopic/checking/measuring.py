@@ -1,6 +1,6 @@
 """Accuracy and shares, with their intervals, from the answers for measuring."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -9,13 +9,12 @@ from scipy.sparse import csr_array
 from taxotopic.checking.answers import topics_in
 from taxotopic.checking.desk import Desk
 from taxotopic.checking.editing import Lookups
-from taxotopic.checking.finding import position_of
-from taxotopic.checking.survey import Survey
-from taxotopic.counting.census import Census
+from taxotopic.checking.finding import number_of
+from taxotopic.checking.versions import Version
 from taxotopic.counting.sample import Checked
 from taxotopic.counting.shares import checked_shares, is_reused
 from taxotopic.labels.reading import MEASURING
-from taxotopic.models.verdicts import documents_under
+from taxotopic.models.verdicts import documents_under, marks
 from taxotopic.reporting.accuracy import Accuracy
 from taxotopic.tagging.tree import Tree
 
@@ -51,37 +50,31 @@ class Measured:
         added = list(map(desk.draft.position, desk.outdated.added)) if outdated else []
         return cls(documents, rows, [found[position] for position in documents], draft, outdated, added)
 
-    def accuracies(self, surveys: list[Survey]) -> list[dict[str, Any] | None]:
+    def accuracies(self, versions: list[Version]) -> list[dict[str, Any] | None]:
         """For each model, on the documents that taught none of them. None where that measures nothing."""
-        censuses = list(map(self._census, surveys))
+        censuses = [version.survey.census.checking(self.rows) for version in versions]
         # If the sample's mistakes were taught, its rest would flatter.
         if self.outdated or any(map(is_reused, censuses)):
-            return [None] * len(surveys)
+            return [None] * len(versions)
         is_taught = np.any([census.checked["is_taught"].to_numpy() for census in censuses], axis=0)
-        return [None if is_taught.all() else self._accuracy(survey, is_taught) for survey in surveys]
+        return [
+            None if is_taught.all() else self._accuracy(census.tags, version.fitted.tree.ids, is_taught)
+            for version, census in zip(versions, censuses, strict=True)
+        ]
 
-    def _accuracy(self, survey: Survey, is_taught: np.ndarray) -> dict[str, Any]:
+    def _accuracy(self, tags: csr_array, ids: list[str], is_taught: np.ndarray) -> dict[str, Any]:
         """The report's measures, by the edited taxonomy. A tag whose topic has left that is no tag."""
-        tree = self.draft.tree
-        tags = np.array(
-            [
-                (row, tree.number_of[topic])
-                for row, document in enumerate(self.documents)
-                for name in survey.sample_tags[document]
-                if (topic := position_of(name, tree.taxonomy)) is not None
-            ],
-            np.int64,
-        ).reshape(-1, 2)
-        grid = csr_array((np.ones(len(tags)), tags.T), (len(self.documents), len(tree)))
-        found = Accuracy.of(self._checked(tree), grid, is_taught, tree)
+        tree, (rows, topics) = self.draft.tree, tags.nonzero()
+        numbers = np.array([number_of(ids[topic], tree) for topic in topics], np.int64)
+        found = Accuracy.of(self._checked(tree), marks(rows, numbers, len(self.rows), tree), is_taught)
         rates = {"exact": found.exact, "precision": found.precision, "recall": found.recall}
         return {
             name: rate._asdict() | {"interval": rate.interval} for name, rate in rates.items() if rate.total
         }
 
-    def shares(self, survey: Survey, tree: Tree) -> list[dict[str, Any]]:
+    def shares(self, version: Version) -> list[dict[str, Any]]:
         """As `count --checked` gives them, in the taxonomy's order. Of very many, only the largest."""
-        census = self._census(survey)
+        census, tree = version.survey.census.checking(self.rows), version.fitted.tree
         (shares,) = checked_shares(census, self._checked(tree), quiet=True)
         tagged = census.tagged.toarray()[0]
         # A document that was given `none` may move to a new topic, and so into those above it.
@@ -110,15 +103,10 @@ class Measured:
         surely, is_random = documents_under(rows, topics, len(documents), tree), np.ones(len(documents), bool)
         return Checked("The sample", documents, is_random, surely, csr_array(surely.shape), tree)
 
-    def _census(self, survey: Survey) -> Census:
-        whole = survey.census
-        guesses = [each[self.rows] for each in whole.guesses]
-        return replace(whole, checked=whole.checked[self.rows], guesses=guesses)
-
     def _number(self, topic: int, tree: Tree) -> int:
         """A topic that is newer than the model counts for its nearest ancestor there, or as none."""
         while topic >= 0:
-            if (place := position_of(self.draft.taxonomy.ids[topic], tree.taxonomy)) is not None:
-                return int(tree.number_of[place])
+            if (number := number_of(self.draft.taxonomy.ids[topic], tree)) >= 0:
+                return number
             topic = self.draft.taxonomy.parents[topic]
         return -1

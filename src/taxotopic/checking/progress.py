@@ -24,8 +24,8 @@ def figures(desk: Desk) -> dict[str, Any]:
         "answered": len(answers.given()),
         "counted": len(measured.documents),
         "outdated": measured.outdated,
-        "accuracy": measured.accuracies([version.survey])[0],
-        "shares": measured.shares(version.survey, version.fitted.tree),
+        "accuracy": measured.accuracies([version])[0],
+        "shares": measured.shares(version),
         "topics": len(version.fitted.tree),
     }
 
@@ -68,7 +68,7 @@ def _changes(desk: Desk, old: Version, offer: Offer) -> dict[str, Any]:
             shown.append({"id": name, "text": excerpt, "before": before, "after": after})
     return {
         "number": new.number,
-        "accuracies": measured.accuracies([old.survey, new.survey]),
+        "accuracies": measured.accuracies([old, new]),
         "outdated": measured.outdated,
         "changed": len(changed),
         "topics": topics.head(_MOST_TOPICS).to_dicts(),

@@ -13,7 +13,7 @@ from taxotopic.api.applying import paced
 from taxotopic.checking.shelf import Shelf
 from taxotopic.checking.tagging import shard_of
 from taxotopic.corpus import Shard
-from taxotopic.counting.census import Census, rows_within
+from taxotopic.counting.census import Census
 from taxotopic.labels.locating import text_key
 from taxotopic.models import sheets
 from taxotopic.models.saving import Handle
@@ -27,12 +27,11 @@ _QUEUE = 1000  # Documents to teach with, after which a refit chooses more.
 class Survey:
     """`tags` has each tag's `document`, `score` and `topic`, which is a number of the model's tree or -1.
 
-    `sample_tags` has the topics' ids for the shelf's sample, which is also the census's checked documents.
+    The census's checked documents are the shelf's sample.
     `doubtful` has the id and the text key of each document to teach with, the most useful first.
     """
 
     tags: pl.DataFrame
-    sample_tags: dict[int, set[str]]
     census: Census
     doubtful: list[tuple[str, int]]
     themes: list[Theme]
@@ -44,15 +43,10 @@ class Survey:
         tables, censuses, offers = zip(
             *workers.progress(parts, "Tagging", len(shelf.corpus.shards)), strict=True
         )
-        tags, ids = pl.concat(tables), handle.saved.tree.ids
-        sample_tags: dict[int, set[str]] = {position: set() for position in shelf.sampled.tolist()}
-        in_sample = tags.filter(pl.col("document").is_in(list(sample_tags)), pl.col("topic") >= 0)
-        for position, topic in in_sample.select("document", "topic").iter_rows():
-            sample_tags[position].add(ids[topic])
+        tags = pl.concat(tables)
         queue = shelf.positions(sheets.for_teaching(offers, _QUEUE)["id"])
         return cls(
             tags,
-            sample_tags,
             reduce(operator.add, censuses),
             [(name, text_key(shelf.text(position))) for name, position in queue.items()],
             _themes(handle, shelf, tags.filter(topic=-1)["document"]),
@@ -67,10 +61,9 @@ def _survey(
     tags = verdicts.tags.select(
         "topic", pl.col("score").cast(pl.Float32), document=pl.col("row").cast(pl.Int64) + first
     )
-    rows = rows_within(shelf.sampled, first, len(shard))
     offer = sheets.doubtful(verdicts, _QUEUE, np.random.default_rng([shelf.seed, number, 2]))
     is_free = pl.Series([key not in shelf.reserved for key in offer["key"]], dtype=pl.Boolean)
-    return tags, Census.of(verdicts, np.zeros(len(shard), int), 1, rows), offer.filter(is_free)
+    return tags, Census.by_group(verdicts, first, shelf.sampled, None), offer.filter(is_free)
 
 
 def _themes(handle: Handle, shelf: Shelf, untagged: pl.Series) -> list[Theme]:

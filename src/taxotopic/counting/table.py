@@ -9,19 +9,18 @@ import polars as pl
 
 from taxotopic._runtime.workers import Workers
 from taxotopic.corpus import Collection, Shard
-from taxotopic.counting.census import Census, rows_within
+from taxotopic.counting.census import Census
+from taxotopic.counting.groups import groups_of
 from taxotopic.counting.intervals import Shares, documents_to_check
 from taxotopic.counting.sample import Checked
 from taxotopic.counting.shares import checked_shares
-from taxotopic.errors import InputError, log
+from taxotopic.errors import log
 from taxotopic.io.keeping import unused_name
 from taxotopic.labels.locating import numbered_shards
 from taxotopic.labels.reading import Labels
 from taxotopic.models.saving import Handle
 from taxotopic.models.verdicts import Verdicts
 from taxotopic.tagging.tree import Tree
-
-_MOST_ROWS = 5_000_000
 
 
 def count_table(
@@ -35,10 +34,8 @@ def count_table(
 ) -> pl.DataFrame:
     """`shards` are those of `corpus`, for the pass in which the model reads them."""
     tree = handle.saved.tree
-    groups, sample = (
-        groups_of(corpus, by, len(tree)),
-        None if labels is None else Checked.of(labels, corpus, tree),
-    )
+    groups = groups_of(corpus, by, len(tree))
+    sample = None if labels is None else Checked.of(labels, corpus, tree)
     task = partial(_census, handle, groups, sample.documents if sample else np.zeros(0, int))
     parts = workers.map_shards(task, numbered_shards(shards))
     census = reduce(operator.add, workers.progress(parts, "Counting", len(corpus.shards)))
@@ -47,45 +44,11 @@ def count_table(
     return _table(census, shares, groups, tree)
 
 
-def groups_of(corpus: Collection, by: str | None, topics: int) -> pl.Series | None:
-    """The column's distinct values, in order."""
-    if by is None:
-        return None
-    schema = corpus.kept_schema([by])
-    if not schema or schema.dtypes()[0].is_nested():
-        raise InputError(
-            f"--by {by} does not put documents in groups. Name a column of plain, shared values."
-        )
-    groups = pl.concat([_values(shard, schema).unique() for shard in corpus]).unique().sort(nulls_last=True)
-    if len(groups) * topics > _MOST_ROWS:
-        raise InputError(
-            f"--by {by} makes {len(groups):,} groups of {topics:,} topics. Choose a coarser column."
-        )
-    return groups
-
-
-def group_numbers(shard: Shard, groups: pl.Series | None) -> np.ndarray:
-    """Each document's place among the `groups`."""
-    if groups is None:
-        return np.zeros(len(shard), np.int64)
-    own, known = _values(shard, groups.to_frame().schema).to_frame(), groups.to_frame().with_row_index()
-    found = own.join(known, groups.name, nulls_equal=True, maintain_order="left")
-    return found["index"].to_numpy().astype(np.int64)
-
-
-def _values(shard: Shard, schema: pl.Schema) -> pl.Series:
-    """Spaces around a value show in no report, and are lost when a table of results is read again."""
-    [column] = shard.kept_as(schema)
-    return column.str.strip_chars().replace("", None) if column.dtype == pl.String else column
-
-
 def _census(
     handle: Handle, groups: pl.Series | None, checked: np.ndarray, placed: tuple[int, Shard]
 ) -> Census:
     first, shard = placed
-    numbers = group_numbers(shard, groups)
-    rows = rows_within(checked, first, len(shard))
-    return Census.of(Verdicts(handle.fitted, shard), numbers, 1 if groups is None else len(groups), rows)
+    return Census.by_group(Verdicts(handle.fitted, shard), first, checked, groups)
 
 
 def _table(census: Census, shares: Shares | None, groups: pl.Series | None, tree: Tree) -> pl.DataFrame:

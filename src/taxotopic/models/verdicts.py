@@ -30,11 +30,15 @@ def tagged_with(labels: pl.DataFrame, tree: Tree) -> "csr_array":
 
 def documents_under(rows: np.ndarray, topics: np.ndarray, height: int, tree: Tree) -> "csr_array":
     """The same from each tag's row and topic, where -1 is none."""
+    return rolled_up(marks(rows, topics, height, tree), tree)
+
+
+def marks(rows: np.ndarray, topics: np.ndarray, height: int, tree: Tree) -> "csr_array":
+    """Documents × topics: 1 for each tag, and nothing for the topics above it."""
     from scipy.sparse import csr_array
 
     has_tag = topics >= 0
-    tags = csr_array((np.ones(has_tag.sum()), (rows[has_tag], topics[has_tag])), shape=(height, len(tree)))
-    return rolled_up(tags, tree)
+    return csr_array((np.ones(has_tag.sum()), (rows[has_tag], topics[has_tag])), shape=(height, len(tree)))
 
 
 def rolled_up(matrix: "csr_array", tree: Tree) -> "csr_array":
@@ -57,9 +61,13 @@ class Verdicts:
         return numbered_tags(self.labels, self.fitted.tree)
 
     @lazy
-    def tagged(self) -> "csr_array":
+    def own_tags(self) -> "csr_array":
         rows, topics = self.tags["row"].to_numpy(), self.tags["topic"].to_numpy()
-        return documents_under(rows, topics, len(self.shard), self.fitted.tree)
+        return marks(rows, topics, len(self.shard), self.fitted.tree)
+
+    @lazy
+    def tagged(self) -> "csr_array":
+        return rolled_up(self.own_tags, self.fitted.tree)
 
     @lazy
     def chances(self) -> "csr_array":

@@ -10,7 +10,6 @@ from scipy.special import bdtr
 from taxotopic.counting.intervals import exact_interval
 from taxotopic.counting.sample import Checked
 from taxotopic.models.verdicts import rolled_up
-from taxotopic.tagging.tree import Tree
 
 _BY_CHANCE = 0.025
 _OFTEN_WRONG = "often wrong: under half of its tags are right, by the checked sample"
@@ -42,11 +41,12 @@ class Accuracy:
     topics: np.ndarray
 
     @classmethod
-    def of(cls, sample: Checked, tags: csr_array, is_taught: np.ndarray, tree: Tree) -> Self:
+    def of(cls, sample: Checked, tags: csr_array, is_taught: np.ndarray) -> Self:
         """`tags` is the checked documents × topics, without ancestors.
 
         Where a checker only ruled topics out, a tag that was ruled out is wrong, and any other is unjudged.
         """
+        tree = sample.tree
         tags, truth, perhaps = (rows[~is_taught] for rows in (tags, sample.surely, sample.perhaps))
         deepest = truth - truth * (truth @ tree.children.T > 0)
         judged, tagged = tags - tags * perhaps, rolled_up(tags, tree)

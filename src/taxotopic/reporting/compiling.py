@@ -1,25 +1,20 @@
 """From a whole corpus's survey to the findings of a report."""
 
-from dataclasses import dataclass, replace
-from typing import Self
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
-from scipy.sparse import csr_array, vstack
 
 from taxotopic.corpus import Shard
-from taxotopic.counting.census import Census, rows_within
-from taxotopic.counting.sample import Checked
 from taxotopic.counting.shares import checked_shares
 from taxotopic.io.columns import KEPT, as_plain_text
 from taxotopic.models.faults import BARELY_COVERED, FEW_DOCUMENTS, NO_SUPPORT
 from taxotopic.models.fitted import Fitted
 from taxotopic.models.themes import find_themes
-from taxotopic.models.verdicts import Verdicts
 from taxotopic.reporting.accuracy import Accuracy
 from taxotopic.reporting.findings import Findings, Group
 from taxotopic.reporting.settings import PAGE
-from taxotopic.reporting.survey import Placed, Survey
+from taxotopic.reporting.survey import Survey
 from taxotopic.reporting.timeline import Timeline
 from taxotopic.text import Analyser
 from taxotopic.trends.differences import differences
@@ -27,30 +22,6 @@ from taxotopic.trends.results import Trends
 from taxotopic.trends.tallying import Plan
 
 _LITTLE_LEARNT = "little learnt: the model was fitted on few documents about it"
-
-
-@dataclass(frozen=True)
-class Checks:
-    """The census of all documents and perhaps of each group, and the checked documents' tags (× topics)."""
-
-    censuses: list[Census]
-    tags: csr_array
-
-    @classmethod
-    def of(cls, placed: Placed, verdicts: Verdicts, tags: pl.DataFrame, sample: Checked) -> Self:
-        size = len(placed.shard)
-        rows = rows_within(sample.documents, placed.first, size)
-        censuses = [Census.of(verdicts, 0 * placed.groups, 1, rows)]
-        if placed.group_count > 1:
-            censuses.append(Census.of(verdicts, placed.groups, placed.group_count, rows))
-        pairs = tags.filter(pl.col("number") >= 0).select("row", "number").to_numpy().T
-        return cls(
-            censuses, csr_array((np.ones(pairs.shape[1]), pairs), (size, len(verdicts.fitted.tree)))[rows]
-        )
-
-    def __add__(self, other: Self) -> Self:
-        censuses = [mine + theirs for mine, theirs in zip(self.censuses, other.censuses, strict=True)]
-        return type(self)(censuses, vstack([self.tags, other.tags], format="csr"))
 
 
 def compile_findings(
@@ -84,7 +55,7 @@ def compile_findings(
             int(survey.totals[number]),
             int(survey.untagged[number]),
             rows[number].toarray()[0],
-            shares[number - len(column)] if shares else None,  # A lone group has the shares of all.
+            shares[1 + number] if shares else None,
             signs[number].toarray()[0],
             timelines[1 + number] if timelines else None,
         )
@@ -93,18 +64,15 @@ def compile_findings(
     return replace(found, groups=groups, by=column.name.removeprefix(KEPT), values=values)
 
 
-def tagging_findings(
-    fitted: Fitted, plan: Plan, survey: Survey, checks: Checks | None, trends: Trends | None
-) -> Findings:
+def tagging_findings(fitted: Fitted, plan: Plan, survey: Survey, trends: Trends | None) -> Findings:
     tree = fitted.tree
     shares, accuracy = [], None
-    if checks is not None and plan.sample is not None:
-        shares = [
-            np.stack(each) for census in checks.censuses for each in checked_shares(census, plan.sample)
-        ]
-        accuracy = Accuracy.of(
-            plan.sample, checks.tags, checks.censuses[0].checked["is_taught"].to_numpy(), tree
-        )
+    if (census := survey.census) is not None and plan.sample is not None:
+        whole = census.regrouped(np.zeros_like(census.sizes), 1)
+        shares = list(map(np.stack, checked_shares(whole, plan.sample)))
+        if plan.groups is not None:
+            shares += map(np.stack, checked_shares(census, plan.sample, quiet=True))
+        accuracy = Accuracy.of(plan.sample, census.tags, census.checked["is_taught"].to_numpy())
     # These documents may be far more than the fit's, and the page must not call a hundred of them few.
     warnings = [
         _LITTLE_LEARNT if size >= FEW_DOCUMENTS and warning in (BARELY_COVERED, NO_SUPPORT) else warning

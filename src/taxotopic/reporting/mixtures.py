@@ -15,10 +15,10 @@ from taxotopic.corpus import Collection, Shard
 from taxotopic.labels.locating import numbered_shards
 from taxotopic.reporting.compiling import compile_findings
 from taxotopic.reporting.findings import Findings
-from taxotopic.reporting.survey import Placed, Survey, count_days, survey_shard
+from taxotopic.reporting.survey import Survey, count_days, survey_shard
 from taxotopic.reporting.timeline import NO_CELLS, Timeline, amounts_of
-from taxotopic.trends.calendar import all_periods, partial_periods, period_of, places_in, without_wild
-from taxotopic.trends.tallying import Plan, summed
+from taxotopic.trends.calendar import all_periods, partial_periods, period_of, without_wild
+from taxotopic.trends.tallying import Plan
 
 Mixtures = Callable[[Shard], csr_array]
 
@@ -61,20 +61,15 @@ def _survey(
 ) -> tuple[Survey, list[csr_array]]:
     """A shard's survey, and its totals, main topics and shares: in each period, and then in each group's."""
     first, shard = numbered
-    found, places = mixtures(shard), plan.places(shard)
-    shares = row_shares(found)  # Shares too small to list go to the others.
+    places = plan.places(shard)
+    shares = row_shares(mixtures(shard))  # Shares too small to list go to the others.
     main = (best := best_in_rows(shares, 1)) > 0
     numbers = np.where(main.sum(axis=1), main @ np.arange(len(words)), -1).astype(np.int32)
     scores = best.sum(axis=1).astype(float).round(4)
     tags = pl.DataFrame(
         {"number": numbers, "score": scores, "merit": scores, "evidence": words.gather(numbers)}
     )
-    groups, at = places["group"].to_numpy(), places_in(periods, places["period"])
-    survey = survey_shard(Placed.of(shard, first, size, plan), tags.with_row_index("row"), main)
-    targets = [at] if plan.groups is None else [at, np.where(at < 0, -1, at + len(periods) * (1 + groups))]
-    sums = [
-        sum(summed(rows, each, len(periods) * plan.series) for each in targets)
-        for rows in (csr_array(np.ones((len(shard), 1))), main, shares)
-    ]
+    survey = survey_shard(shard, first, size, plan.groups, tags.with_row_index("row"), main)
+    sums = [plan.sums(places, rows, periods) for rows in (csr_array(np.ones((len(shard), 1))), main, shares)]
     # Its topic's words are what is marked in a typical document, but they are no evidence for listing it.
     return replace(survey, listing=survey.listing.with_columns(evidence=pl.lit(None, pl.String))), sums

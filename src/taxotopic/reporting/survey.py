@@ -2,18 +2,17 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
 from taxotopic.corpus import Shard
-from taxotopic.counting.table import group_numbers
+from taxotopic.counting.census import Census
+from taxotopic.counting.groups import group_count, group_numbers, summed
 from taxotopic.models.themes import MOST_DOCUMENTS
 from taxotopic.models.wording import headlines_of
 from taxotopic.reporting.settings import PAGE
-from taxotopic.trends.tallying import Plan, summed
 
 _DAYS = pl.Schema({"period": pl.Date, "total": pl.Int64})
 
@@ -25,7 +24,7 @@ class Survey:
     `typical` has `number merit evidence id date text headline`, each topic's best first. `listing` has
     `document number score evidence random_key id date group headline` for each tag of some documents, where
     the number of no topic is -1. `untagged_sample` has the `text` of the untagged documents with the lowest
-    `random_key`, so it stays uniform when merged.
+    `random_key`, so it stays uniform when merged. There is a `census` of the groups if a sample was checked.
     """
 
     empty: int
@@ -36,6 +35,7 @@ class Survey:
     typical: pl.DataFrame
     listing: pl.DataFrame
     untagged_sample: pl.DataFrame
+    census: Census | None = None
 
     def __add__(self, other: "Survey") -> "Survey":
         return Survey(
@@ -49,33 +49,26 @@ class Survey:
             pl.concat([self.untagged_sample, other.untagged_sample])
             .sort("random_key", maintain_order=True)
             .head(MOST_DOCUMENTS),
+            self.census + other.census if self.census and other.census else None,
         )
 
 
-@dataclass(frozen=True)
-class Placed:
-    """A shard within its corpus: the position of its first document, the corpus's size, and its groups."""
+def survey_shard(
+    shard: Shard,
+    first: int,
+    corpus_size: int,
+    column: pl.Series | None,
+    tags: pl.DataFrame,
+    tagged: csr_array,
+) -> Survey:
+    """`first` is the shard's position in its corpus, and `column` has the groups' values.
 
-    shard: Shard
-    first: int
-    corpus_size: int
-    groups: np.ndarray
-    group_count: int
-
-    @classmethod
-    def of(cls, shard: Shard, first: int, corpus_size: int, plan: Plan) -> Self:
-        count = 1 if plan.groups is None else len(plan.groups)
-        return cls(shard, first, corpus_size, group_numbers(shard, plan.groups), count)
-
-
-def survey_shard(placed: Placed, tags: pl.DataFrame, tagged: csr_array) -> Survey:
-    """`tags` has `row number score evidence merit`, with the number -1 for a document that has no topic.
-
+    `tags` has `row number score evidence merit`, with the number -1 for a document that has no topic.
     `tagged` is documents × topics, with ancestors.
     """
-    shard, groups, count = placed.shard, placed.groups, placed.group_count
+    groups, count = group_numbers(shard, column), group_count(column)
     lengths, wanted = np.diff(shard.analysis.offsets), _wanted(tagged.shape[1])
-    random_keys = np.random.default_rng(placed.first).random(len(shard))
+    random_keys = np.random.default_rng(first).random(len(shard))
     fullness = np.minimum(lengths[tags["row"].to_numpy()] / PAGE.full_length, 1)
     members = tags.with_columns(pl.col("merit") * pl.Series(fullness)).filter(pl.col("number") >= 0)
     # Twice as many as wanted, since the surest documents are often copies of each other.
@@ -87,6 +80,7 @@ def survey_shard(placed: Placed, tags: pl.DataFrame, tagged: csr_array) -> Surve
     untagged = tags.filter(pl.col("number") < 0)["row"].to_numpy()
     worded = untagged[lengths[untagged] > 0]
     drawn = worded[np.argsort(random_keys[worded])[:MOST_DOCUMENTS]]
+    listing = _listing(shard, corpus_size, tags, random_keys)
     return Survey(
         int((lengths == 0).sum()),
         np.bincount(groups, minlength=count),
@@ -94,27 +88,21 @@ def survey_shard(placed: Placed, tags: pl.DataFrame, tagged: csr_array) -> Surve
         summed(tagged, groups, count),
         count_days([shard]),
         _distinct_best(typical, wanted),
-        _listing(placed, tags, random_keys),
+        listing.with_columns(pl.col("document") + first, group=groups[listing["document"].to_numpy()]),
         pl.DataFrame({"random_key": random_keys[drawn], "text": _texts_at(shard, drawn)}),
     )
 
 
-def _listing(placed: Placed, tags: pl.DataFrame, random_keys: np.ndarray) -> pl.DataFrame:
+def _listing(shard: Shard, corpus_size: int, tags: pl.DataFrame, random_keys: np.ndarray) -> pl.DataFrame:
     """The shard's fair part of the documents from which the page's are chosen."""
-    shard, most = placed.shard, -(-PAGE.most_listed * len(placed.shard) // placed.corpus_size)
+    most = -(-PAGE.most_listed * len(shard) // corpus_size)
     tags = tags.select("number", "score", "evidence", document=pl.col("row").cast(pl.Int64))
     tags = tags.with_columns(random_key=random_keys[tags["document"].to_numpy()])
     if most < len(shard):
         tags = tags.filter(turns_of(tags) < most)
     at = tags["document"].to_numpy()
     rows = shard.rows[at]
-    return tags.with_columns(
-        pl.col("document") + placed.first,
-        id=rows["id"],
-        date=_days_of(rows),
-        group=placed.groups[at],
-        headline=headlines_of(_texts_at(shard, at)),
-    )
+    return tags.with_columns(id=rows["id"], date=_days_of(rows), headline=headlines_of(_texts_at(shard, at)))
 
 
 def turns_of(listing: pl.DataFrame) -> pl.Series:

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csc_array, csr_array
 
+from taxotopic.counting.groups import summed
 from taxotopic.reporting.settings import DAY, PAGE, is_thin
 from taxotopic.trends.calendar import PERIODS
 from taxotopic.trends.results import Trends
@@ -60,8 +61,11 @@ class Timeline:
     @cached_property
     def longer(self) -> list["Timeline"]:
         """The same timeline by each longer period that still gives a chart."""
-        summed = (self.by(every) for every in _LONGER.get(self.every, ()))
-        return [timeline for timeline in summed if len(timeline) >= _LEAST_PERIODS]
+        return [
+            timeline
+            for timeline in map(self.by, _LONGER.get(self.every, ()))
+            if len(timeline) >= _LEAST_PERIODS
+        ]
 
     @cached_property
     def readable(self) -> "Timeline":
@@ -121,14 +125,13 @@ class Timeline:
             return self
         starts = self.periods.dt.truncate(_LENGTHS[every])
         periods, places = starts.unique(maintain_order=True), starts.rle_id().to_numpy().astype(np.int64)
-        sums = csr_array((np.ones(len(self), np.int64), (places, np.arange(len(self)))))
         cells = self.cells.with_columns(place=pl.Series(places).gather(self.cells["place"]))
-        partial = sums @ self.partial > 0
-        amounts = {name: csc_array(sums @ grid) for name, grid in self.amounts.items()}
-        summed = Timeline(every, periods, sums @ self.totals, partial, amounts, cells)
-        partial[0] |= periods[0] < self.periods[0]
-        partial[-1] |= summed.ends[-1] > self.ends[-1]
-        return summed
+        totals, partial = (summed(each, places, len(periods)) for each in (self.totals, self.partial))
+        amounts = {name: csc_array(summed(grid, places, len(periods))) for name, grid in self.amounts.items()}
+        longer = Timeline(every, periods, totals, partial > 0, amounts, cells)
+        longer.partial[0] |= periods[0] < self.periods[0]
+        longer.partial[-1] |= longer.ends[-1] > self.ends[-1]
+        return longer
 
 
 def amounts_of(documents: csr_array, *estimates: csr_array | np.ndarray) -> dict[str, csc_array]:

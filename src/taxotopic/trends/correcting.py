@@ -75,29 +75,14 @@ def _estimates(
     """The shares (`height` × topics) and the checked documents of each target. `height` itself is none."""
     filled, compact = np.unique(targets, return_inverse=True)
     by_shard = np.split(compact, np.cumsum([len(census.sizes) for census in censuses])[:-1])
-    census = reduce(
-        operator.add, (_regrouped(*pair, len(filled)) for pair in zip(censuses, by_shard, strict=True))
-    )
+    parts = (census.regrouped(own, len(filled)) for census, own in zip(censuses, by_shard, strict=True))
+    census = reduce(operator.add, parts)
     shares = np.zeros((3, height + 1, census.tagged.shape[1]), np.float32)
     shares[2] = 1
     for target, found in zip(filled, checked_shares(census, sample, quiet=quiet), strict=True):
         shares[:, target] = found
     checks = np.bincount(filled[census.checked["group"].to_numpy()], minlength=height + 1)
     return Shares(*shares[:, :height]), checks[:height]
-
-
-def _regrouped(census: Census, targets: np.ndarray, count: int) -> Census:
-    ones = np.ones(len(targets), np.int64)
-    sums = csr_array((ones, (targets, np.arange(len(targets)))), (count, len(targets)))
-    return replace(
-        census,
-        sizes=sums @ census.sizes,
-        settled=sums @ census.settled,
-        tagged=sums @ census.tagged,
-        known=sums @ census.known,
-        expected=[sums @ expected for expected in census.expected],
-        checked=census.checked.with_columns(group=targets[census.checked["group"].to_numpy()]),
-    )
 
 
 def _blended(
@@ -107,7 +92,7 @@ def _blended(
     modelled = scales * curve.popularity.toarray() / np.maximum(totals, 1)
     share = ((1 - weights) * modelled + weights * own.share).clip(own.low, own.high)
     sizes, low, high = (each * totals for each in nested(own._replace(share=share), curve.tree, overlaps))
-    return replace(curve, popularity=csr_array(sizes), bounds=(low, high), checks=checks)
+    return replace(curve, popularity=csr_array(sizes), bounds=(low, high))
 
 
 def _tell(shares: Shares, checks: np.ndarray, whole: Trends) -> None:

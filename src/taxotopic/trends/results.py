@@ -23,9 +23,8 @@ class Trends:
     `cells` has `period number words rising headlines` for each topic and period with documents.
     The table adds up each period with `window` - 1 earlier ones, or with later ones if `forward`.
 
-    With checked labels, `bounds` has the low and high ends of popularity, and `checks` each period's number
-    of checked documents. Each of `groups` has its value as `group`, a series of one, and the signs of its
-    `differences` from the others.
+    With checked labels, `bounds` has the low and high ends of popularity. Each of `groups` has its value as
+    `group`, a series of one, and the signs of its `differences` from the others.
     """
 
     tree: Tree
@@ -39,7 +38,6 @@ class Trends:
     window: int = 1
     forward: bool = False
     bounds: tuple[np.ndarray, np.ndarray] | None = None
-    checks: np.ndarray | None = None
     groups: tuple["Trends", ...] = ()
     group: pl.Series | None = None
     differences: csr_array | None = None

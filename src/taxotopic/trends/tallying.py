@@ -13,14 +13,14 @@ import polars as pl
 from scipy.sparse import csr_array
 
 from taxotopic.corpus import Collection, Shard
-from taxotopic.counting.census import Census, rows_within
+from taxotopic.counting.census import Census
+from taxotopic.counting.groups import group_numbers, groups_of, summed
 from taxotopic.counting.sample import Checked
-from taxotopic.counting.table import group_numbers, groups_of
 from taxotopic.errors import InputError
 from taxotopic.labels.reading import Labels
 from taxotopic.models.verdicts import Verdicts
 from taxotopic.tagging.tree import Tree
-from taxotopic.trends.calendar import period_of
+from taxotopic.trends.calendar import period_of, places_in
 from taxotopic.trends.examples import keys_of, thinned
 from taxotopic.trends.refitting import Refitter
 from taxotopic.trends.settings import TRACKING
@@ -84,6 +84,15 @@ class Plan:
         places = pl.DataFrame([dates.cast(pl.Datetime("us")), period_of(dates, self.every)])
         return places.with_columns(group=group_numbers(shard, self.groups))
 
+    def sums(self, rows: pl.DataFrame, amounts: csr_array, periods: pl.Series) -> csr_array:
+        """Add up `amounts` by their rows' `period` and `group`: all documents' periods, then each group's."""
+        places, height = places_in(periods, rows["period"]), len(periods) * self.series
+        sums = summed(amounts, places, height)
+        if self.groups is None:
+            return sums
+        own = places + len(periods) * (1 + rows["group"].to_numpy())
+        return sums + summed(amounts, np.where(places < 0, -1, own), height)
+
     def tally(self, verdicts: Verdicts, first: int) -> Tally:
         """`first` is the position of the shard's first document in the corpus."""
         places = self.places(verdicts.shard)
@@ -96,8 +105,7 @@ class Plan:
         rows = places.join(numbered, ["period", "group"], nulls_equal=True, maintain_order="left")["index"]
         numbers, census = rows.to_numpy().astype(np.int64), None
         if self.sample is not None:
-            checked = rows_within(self.sample.documents, first, len(rows))
-            census = Census.of(verdicts, numbers, len(slices), checked)
+            census = Census.of(verdicts, first, self.sample.documents, numbers, len(slices))
         guesses = (
             places.drop("date").hstack(guesses_of(verdicts.judged, verdicts.fitted)).drop_nulls("period")
         )
@@ -117,9 +125,3 @@ class Plan:
             texts = texts.str.head(refitter.example_length)
         # Joining copies the texts, which would otherwise keep all of the shard's in memory.
         return found.drop("row").with_columns(text=texts + "")
-
-
-def summed(rows: csr_array, targets: np.ndarray, height: int) -> csr_array:
-    """`height` rows, each the sum of those that have it as their target. A target of -1 is none."""
-    kept = np.flatnonzero(targets >= 0)
-    return csr_array((np.ones(len(kept)), (targets[kept], kept)), (height, len(targets))) @ rows

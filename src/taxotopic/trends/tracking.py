@@ -25,7 +25,7 @@ from taxotopic.trends.differences import differences
 from taxotopic.trends.results import Trends
 from taxotopic.trends.settings import TRACKING
 from taxotopic.trends.spill import Spill
-from taxotopic.trends.tallying import REFITTERS, Plan, Tally, summed
+from taxotopic.trends.tallying import REFITTERS, Plan, Tally
 
 _CELLS = pl.Schema(
     {"slice": pl.Int64(), "topic": pl.Int32(), "headlines": pl.List(pl.String)}
@@ -66,7 +66,7 @@ class Tracker:
         slices = slices.filter(pl.col("period").is_between(periods[0], periods[-1]))
         partials = partial_periods(periods, counts["earliest"][0], counts["latest"][-1], plan.every)
 
-        totals = self._sums([(slices, csr_array(slices.select("total").to_numpy()))], periods)
+        totals = plan.sums(slices, csr_array(slices.select("total").to_numpy()), periods)
         totals = totals.toarray().ravel().astype(np.int64)
         documents, cells = self._sums(self._tagged, periods), self._cells(slices, periods, workers)
         if self._refitter.is_published:
@@ -102,15 +102,7 @@ class Tracker:
         self._examples.close()
 
     def _sums(self, parts: Iterable[tuple[pl.DataFrame, csr_array]], periods: pl.Series) -> csr_array:
-        """Add up rows by their `period` and `group`: the periods of all documents, then each group's."""
-        height, sums = len(periods) * self.plan.series, 0
-        for rows, amounts in parts:
-            places = places_in(periods, rows["period"])
-            sums = sums + summed(amounts, places, height)
-            if self.plan.groups is not None:
-                own = places + len(periods) * (1 + rows["group"].to_numpy())
-                sums = sums + summed(amounts, np.where(places < 0, -1, own), height)
-        return csr_array(sums)
+        return csr_array(sum(self.plan.sums(rows, amounts, periods) for rows, amounts in parts))
 
     def _estimate(self, periods: pl.Series, totals: np.ndarray, workers: Workers) -> csr_array:
         def matches(guesses: pl.DataFrame) -> tuple[pl.DataFrame, csr_array]:
