@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import Unpack
+from typing import TYPE_CHECKING, Unpack
 
 import numpy as np
 import polars as pl
@@ -16,8 +16,10 @@ from taxotopic.corpus import Shard
 from taxotopic.errors import log
 from taxotopic.models.saving import Handle
 from taxotopic.models.verdicts import Verdicts
-from taxotopic.taxonomies import Taxonomy
 from taxotopic.text.encoder import VectorCache
+
+if TYPE_CHECKING:
+    from taxotopic.counting.comparison import Comparison
 
 
 def compare(
@@ -38,62 +40,31 @@ def compare(
     Topics are paired by id, or else by a path or title that each side has once. Those that only the old
     model has come last.
     """
+    from taxotopic.counting.comparison import Comparison  # It needs SciPy, which would slow down `load`.
+
     check_destination(output)
     handles = [handle_of(model, fast, cache, threads) for model in (old, new)]
     vectors = handles[0].cache or handles[1].cache or VectorCache.in_memory()  # So as to encode a text once.
     handles = [replace(handle, cache=vectors) for handle in handles]
-    before, after = (handle.saved.tree.taxonomy for handle in handles)
-    places = _places(before, after)
-    dropped = np.flatnonzero(places >= len(after)).tolist()
-    totals, read, changed = np.zeros((3, len(after) + len(dropped)), np.int64), 0, 0
+    comparison = Comparison(*(handle.saved.tree for handle in handles))
+    totals, read, changed = np.zeros((3, 1), np.int64), 0, 0
     with Workers(threads, cluster, quiet) as workers:
         shards = stream(docs, handles[1].saved.analyser, reading)
         shards = paced(handles[0 if handles[1].fitted.encoder is None else 1], shards, workers)
-        task = partial(_changes, handles, [places, np.arange(len(after))], totals.shape[1])
+        task = partial(_changes, handles, comparison)
         for sums, size, differing in workers.progress(workers.map_shards(task, shards), "Comparing"):
             totals, read, changed = totals + sums, read + size, changed + differing
     log.info(f"{changed:,} of {read:,} documents are tagged differently.")
-    columns = {
-        "topic": [*after.ids, *(before.ids[topic] for topic in dropped)],
-        "title": [*after.titles, *(before.titles[topic] for topic in dropped)],
-        "before": totals[0],
-        "after": totals[1],
-        "gained": totals[1] - totals[2],
-        "lost": totals[0] - totals[2],
-    }
-    return deliver_whole(pl.DataFrame(columns), output)
+    return deliver_whole(comparison.table(totals), output)
 
 
-def _places(old: Taxonomy, new: Taxonomy) -> np.ndarray:
-    """The row of each old topic: that of its new self, or one after all the new ones."""
-    places = np.full(len(old), -1)
-    for names in ((old.ids, new.ids), (old.paths, new.paths), (old.titles, new.titles)):
-        free = np.flatnonzero(places < 0), np.setdiff1d(np.arange(len(new)), places)
-        sides = [
-            pl.DataFrame({"name": pl.Series(own).gather(topics), "topic": topics}).unique("name", keep="none")
-            for own, topics in zip(names, free, strict=True)
-        ]
-        pairs = sides[0].join(sides[1], "name")
-        places[pairs["topic"].to_numpy()] = pairs["topic_right"].to_numpy()
-    places[places < 0] = len(new) + np.arange((places < 0).sum())
-    return places
-
-
-def _changes(
-    handles: list[Handle], places: list[np.ndarray], width: int, shard: Shard
-) -> tuple[np.ndarray, int, int]:
-    """Each topic's documents before, after and in both; then how many were read, and how many changed."""
-    from scipy.sparse import csr_array
-
+def _changes(handles: list[Handle], comparison: "Comparison", shard: Shard) -> tuple[np.ndarray, int, int]:
+    """The comparison's sums; then how many documents were read, and how many changed."""
     sides = []
-    for handle, own in zip(handles, places, strict=True):
+    for handle in handles:
         fitted = handle.fitted
         is_readable = fitted.analyser == shard.analyser
         read = shard if is_readable else Shard(shard.rows.with_columns(shard.text_column), fitted.analyser)
-        rows, topics = Verdicts(fitted, read).tagged.nonzero()
-        sides.append(
-            csr_array((np.ones(len(rows), int), (rows, own[fitted.tree.order[topics]])), (len(shard), width))
-        )
-    before, after = sides
-    sums = np.array([side.sum(axis=0) for side in (before, after, before * after)])
-    return sums, len(shard), int(((before != after).sum(axis=1) > 0).sum())
+        sides.append(Verdicts(fitted, read).tagged)
+    sums, changed = comparison.changes(*sides)
+    return sums, len(shard), len(changed)

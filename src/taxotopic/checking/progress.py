@@ -4,12 +4,15 @@ import time
 from typing import Any
 
 import polars as pl
+from scipy.sparse import csr_array
 
 from taxotopic.checking.desk import Desk
 from taxotopic.checking.editing import edited_titles
 from taxotopic.checking.measuring import Measured
-from taxotopic.checking.versions import Offer, Version
+from taxotopic.checking.versions import Version
+from taxotopic.counting.comparison import Comparison
 from taxotopic.labels.reading import MEASURING, TEACHING
+from taxotopic.models.verdicts import documents_under
 
 _MOST_TOPICS, _MOST_DOCUMENTS = 100, 8
 _EXCERPT = 240
@@ -50,20 +53,18 @@ def refit_status(desk: Desk) -> dict[str, Any]:
     }
 
 
-def _changes(desk: Desk, old: Version, offer: Offer) -> dict[str, Any]:
-    new, measured = offer.version, Measured.of(desk)
+def _changes(desk: Desk, old: Version, new: Version) -> dict[str, Any]:
+    measured, comparison = Measured.of(desk), Comparison(old.fitted.tree, new.fitted.tree)
+    sums, changed = comparison.changes(_tagged(old, len(desk.shelf)), _tagged(new, len(desk.shelf)))
     moved = pl.col("gained") + pl.col("lost")
-    topics = offer.outcome.changes.filter(moved > 0).sort(moved, descending=True, maintain_order=True)
-    sides = [_paths(old), _paths(new)]
-    only = [one.join(other, ["document", "path"], "anti") for one, other in (sides, sides[::-1])]
-    changed = pl.concat(only)["document"].unique().sort()
+    topics = comparison.table(sums).filter(moved > 0).sort(moved, descending=True, maintain_order=True)
     # Answered documents change as they were told to, and the sample's tags must stay unseen.
     answered = desk.answers[TEACHING].rows
     shown: list[dict[str, Any]] = []
-    for position in changed.gather_every(max(len(changed) // (6 * _MOST_DOCUMENTS), 1)):
+    for position in changed[:: max(len(changed) // (6 * _MOST_DOCUMENTS), 1)].tolist():
         name, text = desk.shelf.name(position), desk.shelf.text(position)
         if len(shown) < _MOST_DOCUMENTS and name not in answered and desk.may_teach(text):
-            before, after = (side.filter(document=position)["path"].drop_nulls().to_list() for side in sides)
+            before, after = _paths(old, position), _paths(new, position)
             excerpt = text[:_EXCERPT] + "…" * (len(text) > _EXCERPT)
             shown.append({"id": name, "text": excerpt, "before": before, "after": after})
     return {
@@ -73,11 +74,15 @@ def _changes(desk: Desk, old: Version, offer: Offer) -> dict[str, Any]:
         "changed": len(changed),
         "topics": topics.head(_MOST_TOPICS).to_dicts(),
         "documents": shown,
-        "warnings": offer.outcome.warnings,
+        "warnings": new.warnings,
     }
 
 
-def _paths(version: Version) -> pl.DataFrame:
-    """Each tag's document and path."""
-    tags = version.survey.tags.filter(pl.col("topic") >= 0)
-    return tags.select("document", path=pl.Series(version.fitted.tree.paths).gather(tags["topic"]))
+def _tagged(version: Version, size: int) -> csr_array:
+    tags = version.survey.tags
+    return documents_under(tags["document"].to_numpy(), tags["topic"].to_numpy(), size, version.fitted.tree)
+
+
+def _paths(version: Version, position: int) -> list[str]:
+    topics = version.survey.tags.filter(document=position)["topic"]
+    return [version.fitted.tree.paths[topic] for topic in topics if topic >= 0]

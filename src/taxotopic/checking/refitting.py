@@ -14,14 +14,11 @@ from typing import NamedTuple
 import polars as pl
 
 from taxotopic._runtime.workers import Workers
-from taxotopic.api.comparing import compare
 from taxotopic.api.fitting import fit
-from taxotopic.api.models import Model
 from taxotopic.checking.recipe import Recipe
 from taxotopic.checking.shelf import Shelf
 from taxotopic.checking.survey import Survey
 from taxotopic.errors import TaxotopicError, log
-from taxotopic.models.saving import Handle
 from taxotopic.taxonomies import Taxonomy
 from taxotopic.text.encoder import Encoder
 from taxotopic.text.encoder.exporting import write_folder
@@ -39,10 +36,7 @@ work(job)
 
 
 class Outcome(NamedTuple):
-    """`changes` is the table of `compare`."""
-
     survey: Survey
-    changes: pl.DataFrame
     warnings: list[str]
 
 
@@ -52,9 +46,10 @@ class Job:
     taxonomy: Taxonomy
     examples: pl.DataFrame | None
     shelf: Shelf
-    old: Handle
     output: Path
+    fast: bool
     cache: Path | None
+    threads: int | None
 
     def run(self) -> Outcome:
         log.addHandler(heard := BufferingHandler(sys.maxsize))
@@ -70,20 +65,14 @@ class Job:
             examples=self.examples,
             encoder=encoder,
             cache=self.cache,
-            threads=self.old.threads,
+            threads=self.threads,
             quiet=True,
             **self.recipe.options,
         )
         warnings = [record.getMessage() for record in heard.buffer]
-        new = replace(model.handle, fast=self.old.fast, threads=self.old.threads)
-        return appraised(replace(self.old, cache=new.cache), new, self.shelf)._replace(warnings=warnings)
-
-
-def appraised(old: Handle, new: Handle, shelf: Shelf) -> Outcome:
-    with Workers(old.threads, quiet=True) as workers:
-        survey = Survey.of(new, shelf, workers)
-    changes = compare(Model(old), Model(new), shelf.corpus, fast=old.fast, threads=old.threads, quiet=True)
-    return Outcome(survey, changes, [])
+        handle = replace(model.handle, fast=self.fast, threads=self.threads)
+        with Workers(self.threads, quiet=True) as workers:
+            return Outcome(Survey.of(handle, self.shelf, workers), warnings)
 
 
 class Refit:

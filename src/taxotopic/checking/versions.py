@@ -14,7 +14,7 @@ from taxotopic._runtime.workers import Workers
 from taxotopic.api.applying import handle_of
 from taxotopic.checking.recipe import Recipe
 from taxotopic.checking.record import Record
-from taxotopic.checking.refitting import Job, Outcome, Refit, appraised
+from taxotopic.checking.refitting import Job, Refit
 from taxotopic.checking.shelf import Shelf
 from taxotopic.checking.survey import Survey
 from taxotopic.checking.tagging import warmed
@@ -30,15 +30,12 @@ class Conflict(TaxotopicError):
 
 @dataclass(frozen=True)
 class Version:
+    """`warnings` are those of its refit, if that ran since the service started."""
+
     number: int
-    handle: Handle
     fitted: Fitted
     survey: Survey
-
-
-class Offer(NamedTuple):
-    version: Version
-    outcome: Outcome
+    warnings: list[str]
 
 
 class Running(NamedTuple):
@@ -55,13 +52,13 @@ class Versions:
         self._lock = threading.Lock()
         self.running: Running | None = None
         self.failure: str | None = None
-        self.offer: Offer | None = None
+        self.offer: Version | None = None
         self._earlier: Version | None = None
         self.record = record = Record(folder, given)
         record.save(record.kept, record.waiting)
         self.current = self._opened(record.kept[-1], quiet)
         if record.waiting is not None:
-            self._offer(record.waiting, appraised(self.current.handle, self._handle(record.waiting), shelf))
+            self.offer = self._opened(record.waiting, quiet=True)
 
     def start(self, recipe: Recipe, taxonomy: Taxonomy, examples: pl.DataFrame | None) -> None:
         with self._lock:
@@ -72,8 +69,8 @@ class Versions:
             number = next(
                 number for number in count(self.current.number + 1) if not folder_of(number).exists()
             )
-            old = replace(self.current.handle, cache=None)
-            refit = Refit(Job(recipe, taxonomy, examples, self._shelf, old, folder_of(number), self._cache))
+            options = self._given.fast, self._cache, self._given.threads
+            refit = Refit(Job(recipe, taxonomy, examples, self._shelf, folder_of(number), *options))
             waiter = threading.Thread(target=self._wait, args=(refit, number), daemon=True)
             self.running, self.failure = Running(refit, waiter, time.monotonic()), None
             waiter.start()
@@ -87,11 +84,11 @@ class Versions:
     def decide(self, number: int, keep: bool) -> None:
         """Let the new model serve, or delete it."""
         with self._lock:
-            if self.offer is None or self.offer.version.number != number:
+            if self.offer is None or self.offer.number != number:
                 raise Conflict("That model is no longer waiting. Another tab may have decided on it.")
             self.record.save(self.record.kept + [number] * keep, None)
             if keep:
-                self._earlier, self.current = self.current, self.offer.version
+                self._earlier, self.current = self.current, self.offer
             else:
                 shutil.rmtree(self.record.folder_of(number), ignore_errors=True)
             self.offer = None
@@ -112,17 +109,14 @@ class Versions:
 
     def _wait(self, refit: Refit, number: int) -> None:
         try:
-            self._offer(number, refit.outcome())
+            survey, warnings = refit.outcome()
+            version = Version(number, warmed(self._handle(number)), survey, warnings)
+            with self._lock:
+                self.record.save(self.record.kept, number)
+                self.offer, self.running = version, None
         except Exception as error:  # Nobody else would hear of it.
             shutil.rmtree(self.record.folder_of(number), ignore_errors=True)
             self.failure, self.running = f"The refit failed, and the model is as before. {error}", None
-
-    def _offer(self, number: int, outcome: Outcome) -> None:
-        handle = self._handle(number)
-        version = Version(number, handle, warmed(handle), outcome.survey)
-        with self._lock:
-            self.record.save(self.record.kept, number)
-            self.offer, self.running = Offer(version, outcome), None
 
     def _handle(self, number: int) -> Handle:
         given, folder = self._given, self.record.folder_of(number)
@@ -132,4 +126,4 @@ class Versions:
     def _opened(self, number: int, quiet: bool) -> Version:
         handle = self._handle(number)
         with Workers(handle.threads, quiet=quiet) as workers:
-            return Version(number, handle, warmed(handle), Survey.of(handle, self._shelf, workers))
+            return Version(number, warmed(handle), Survey.of(handle, self._shelf, workers), [])
