@@ -4,30 +4,13 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
-import polars as pl
 
 from taxotopic.reporting.findings import Findings, Group
 from taxotopic.reporting.settings import PAGE
 from taxotopic.reporting.timeline import Timeline
-from taxotopic.trends.events import find_events
+from taxotopic.trends.events import Burst, main_burst
 
 _LEAST_DOCUMENTS = 4  # No topic with fewer documents in all can have a burst worth telling.
-
-
-@dataclass(frozen=True)
-class Burst:
-    """`start`, `peak` and `last` are positions of periods."""
-
-    topic: int
-    start: int
-    peak: int
-    last: int
-    share: float
-    usual: float
-
-    @property
-    def rise(self) -> float:
-        return self.share - self.usual
 
 
 @dataclass(frozen=True)
@@ -38,45 +21,31 @@ class Shift:
 
 
 def find_bursts(timeline: Timeline) -> dict[int, Burst]:
-    """The main burst of each topic that has one, strongest first."""
+    """The main burst of each topic that has one."""
     topics = np.flatnonzero(timeline.amounts["counts"].sum(axis=0) >= _LEAST_DOCUMENTS)
-    periods = np.tile(np.arange(len(timeline)), len(topics))
-    table = pl.DataFrame(
-        {
-            "period": timeline.periods.gather(periods),
-            "topic": pl.Series(np.repeat(topics, len(timeline))).cast(pl.String),
-            "popularity": np.minimum(timeline.popularity[:, topics].toarray().T, timeline.totals).ravel(),
-            "total": timeline.totals[periods],
-        }
-    )
-    events = find_events(table.with_columns(title=pl.lit(""), rising=pl.lit("")))
-    place = {period: number for number, period in enumerate([*timeline.periods, None])}
-    rows = events.select(pl.col("topic").cast(int), "start", "peak", "decline", "share", "usual").rows()
-    # For each period, the latest up to it that has documents.
-    latest = np.maximum.accumulate(np.arange(len(timeline)) * (timeline.totals > 0)).tolist()
+    curves = np.minimum(timeline.popularity[:, topics].toarray().T, timeline.totals)
     # An estimate is never quite zero, so the tags say whether the usual period has the topic at all.
     is_usual = 2 * (timeline.totals @ (timeline.amounts["counts"] > 0)) >= timeline.totals.sum()
     return {
-        topic: Burst(
-            topic, place[start], place[peak], latest[place[decline] - 1], share, usual * is_usual[topic]
-        )
-        for topic, start, peak, decline, share, usual in rows
+        topic: burst._replace(usual=burst.usual * is_usual[topic])
+        for topic, curve in zip(topics.tolist(), curves, strict=True)
+        if (burst := main_burst(curve, timeline.totals))
     }
 
 
-def main_bursts(findings: Findings, bursts: dict[int, Burst]) -> list[Burst]:
-    """The few that rose most, with each story told once. Topics that have a warning come last."""
+def main_bursts(findings: Findings, bursts: dict[int, Burst]) -> list[int]:
+    """The few topics that rose most, with each story told once. Those with a warning come last."""
     is_doubtful = findings.topics["warning"].is_not_null().to_list()
 
     def excess(topic: int, parent: int) -> float:
         return bursts[topic].rise if topic in bursts and bursts[topic].peak == bursts[parent].peak else 0
 
-    def order(topic: int) -> tuple[bool, float]:
-        return is_doubtful[topic], -bursts[topic].rise
+    def order(topic: int) -> tuple[bool, float, int]:
+        return is_doubtful[topic], -bursts[topic].rise, topic
 
     # Narrowing a topic to its cause may move it down, so all are narrowed before the first are taken.
     causes = sorted({_cause(findings, topic, excess) for topic in bursts}, key=order)
-    return [bursts[topic] for topic in _unrelated(findings, causes, PAGE.cards)]
+    return _unrelated(findings, causes, PAGE.cards)
 
 
 def find_shifts(findings: Findings, timeline: Timeline) -> tuple[int, list[Shift], list[Shift]]:

@@ -8,10 +8,11 @@ import numpy as np
 import polars as pl
 
 from taxotopic.models.faults import NO_SUPPORT
-from taxotopic.reporting.changes import Burst, find_leanings, find_shifts, main_bursts
+from taxotopic.reporting.changes import find_leanings, find_shifts, main_bursts
 from taxotopic.reporting.findings import Findings
 from taxotopic.reporting.settings import DAY, PAGE
 from taxotopic.reporting.timeline import Timeline
+from taxotopic.trends.events import Burst
 
 _TOLD_FROM = 10  # A story's headline is one of this many surest documents.
 
@@ -81,18 +82,21 @@ class Overview:
             return []
         stories = []
         sound = {topic: burst for topic, burst in self.bursts.items() if not self.timeline.thin[burst.peak]}
-        for burst in main_bursts(self.findings, sound):
-            cells = self.timeline.cells.filter(number=burst.topic, place=burst.peak)
+        for topic in main_bursts(self.findings, sound):
+            burst = sound[topic]
+            cells = self.timeline.cells.filter(number=topic, place=burst.peak)
             cells = cells.sort("weight", descending=True, maintain_order=True)
             rising = cells["rising"].drop_nulls().head(1).str.split(", ").explode().to_list()
             days = self.timeline.periods[burst.peak], self.timeline.ends[burst.peak]
-            listed = self.findings.listed_under(burst.topic).filter(pl.col("date").is_between(*days))
+            listed = self.findings.listed_under(topic).filter(pl.col("date").is_between(*days))
             lines = listed["headline"].head(_TOLD_FROM).to_list()
             # The headline that has most of the rising words is likeliest to tell the story.
             told = [sum(word.casefold() in line.casefold() for word in rising) for line in lines]
             headline = lines[int(np.argmax(told))] if lines else None
-            tagged = self.timeline.amounts["counts"][burst.peak, burst.topic]
-            stories.append({"burst": burst, "documents": tagged, "rising": rising, "headline": headline})
+            tagged = self.timeline.amounts["counts"][burst.peak, topic]
+            stories.append(
+                {"topic": topic, "burst": burst, "documents": tagged, "rising": rising, "headline": headline}
+            )
         return stories
 
     @cached_property

@@ -11,12 +11,12 @@ import polars as pl
 from scipy.sparse import csc_array
 
 from taxotopic.io.keeping import unused_name
-from taxotopic.reporting.changes import Burst
 from taxotopic.reporting.excerpts import excerpts_of
 from taxotopic.reporting.findings import Findings, Group
 from taxotopic.reporting.settings import PAGE
 from taxotopic.reporting.survey import turns_of
 from taxotopic.reporting.timeline import Timeline
+from taxotopic.trends.events import Burst
 from taxotopic.trends.settings import COLUMNS
 
 # Bytes at most, beside the texts: of a period's words, of a listed document, and of one of its tags.

@@ -1,5 +1,7 @@
 """When each topic's main burst started, peaked and declined."""
 
+from typing import NamedTuple
+
 import numpy as np
 import polars as pl
 
@@ -14,6 +16,42 @@ _LEAST_RATIO = 1.5
 _LEAST_SURPRISE = 4.0  # A peak's log likelihood ratio must exceed this + ln(periods), which chance gives.
 
 
+class Burst(NamedTuple):
+    """`start`, `peak` and `last` are positions of periods. `surprise` is a log likelihood ratio."""
+
+    start: int
+    peak: int
+    last: int
+    share: float
+    usual: float
+    surprise: float
+
+    @property
+    def rise(self) -> float:
+        return self.share - self.usual
+
+
+def main_burst(counts: np.ndarray, totals: np.ndarray) -> Burst | None:
+    """Of one topic's `counts` in periods of `totals` documents. Empty periods are passed over."""
+    periods = np.flatnonzero(totals > 0)
+    counts, totals = counts[periods], totals[periods]
+    shares = counts / totals
+    # Each period counts by its documents, so a thin one cannot set the level.
+    by_share = np.argsort(shares)
+    usual = shares[by_share[np.searchsorted(np.cumsum(totals[by_share]), totals.sum() / 2)]]
+    expected = max(usual, counts.sum() / totals.sum() / 2, 1e-9) * totals
+    surprises = np.where(counts > expected, counts * np.log(counts / expected + 1e-20) - counts + expected, 0)
+    peak = int(surprises.argmax())
+    if surprises[peak] < _LEAST_SURPRISE + np.log(len(periods)) or shares[peak] < _LEAST_RATIO * usual:
+        return None
+    # One quiet period, such as a weekend, does not end a burst.
+    is_low = np.pad(shares < usual + _EDGE * (shares[peak] - usual), 2, constant_values=True)
+    lulls = np.flatnonzero(is_low[:-1] & is_low[1:]) - 2
+    start, end = lulls[lulls < peak].max() + 2, lulls[lulls > peak].min()
+    first, top, last = periods[[start, peak, end - 1]].tolist()
+    return Burst(first, top, last, round(shares[peak], 6), round(usual, 6), surprises[start:end].sum())
+
+
 def find_events(table: pl.DataFrame, by: str | None = None) -> pl.DataFrame:
     """One row for each topic of a trends table that has a burst, the most surprising first.
 
@@ -25,24 +63,9 @@ def find_events(table: pl.DataFrame, by: str | None = None) -> pl.DataFrame:
     found: list[tuple[float, int, tuple[object, ...]]] = []
     table = table.filter(pl.col("total") > 0).sort("period", maintain_order=True)
     for curve in table.partition_by(*groups, "topic"):
-        counts, totals = curve["popularity"].to_numpy(), curve["total"].to_numpy()
-        shares = counts / totals
-        by_share = np.argsort(
-            shares
-        )  # Each period counts by its documents, so a thin one cannot set the level.
-        usual = shares[by_share[np.searchsorted(np.cumsum(totals[by_share]), totals.sum() / 2)]]
-        expected = max(usual, counts.sum() / totals.sum() / 2, 1e-9) * totals
-        surprises = np.where(
-            counts > expected, counts * np.log(counts / expected + 1e-20) - counts + expected, 0
-        )
-        peak = int(surprises.argmax())
-        if surprises[peak] < _LEAST_SURPRISE + np.log(len(curve)) or shares[peak] < _LEAST_RATIO * usual:
+        if (burst := main_burst(curve["popularity"].to_numpy(), curve["total"].to_numpy())) is None:
             continue
-        # One quiet period, such as a weekend, does not end a burst.
-        is_low = np.pad(shares < usual + _EDGE * (shares[peak] - usual), 2, constant_values=True)
-        lulls = np.flatnonzero(is_low[:-1] & is_low[1:]) - 2
-        start, end = int(lulls[lulls < peak].max()) + 2, int(lulls[lulls > peak].min())
-        periods = curve["period"]
+        periods, start, peak, end = curve["period"], burst.start, burst.peak, burst.last + 1
         row = (
             *(curve[name][0] for name in groups),
             curve["topic"][0],
@@ -50,11 +73,11 @@ def find_events(table: pl.DataFrame, by: str | None = None) -> pl.DataFrame:
             periods[start],
             periods[peak],
             periods[end] if end < len(curve) else None,
-            round(shares[peak], 6),
-            round(usual, 6),
+            burst.share,
+            burst.usual,
             round(curve["documents"][start:end].sum()) if "documents" in curve else None,
             curve["rising"][peak],
         )
-        found.append((-surprises[start:end].sum(), len(found), row))
+        found.append((-burst.surprise, len(found), row))
     schema = {unused_name(name, EVENTS): table.schema[name] for name in groups} | EVENTS
     return pl.DataFrame([row for *_, row in sorted(found)], schema, orient="row")

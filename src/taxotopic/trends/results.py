@@ -49,9 +49,8 @@ class Trends:
             for first in range(0, len(self.periods), step):
                 yield curves._table(np.arange(first, min(first + step, len(self.periods))))
 
-    def figures(self, chunk: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """These periods × topics: the estimated share, and the low and high ends of its 95% interval."""
-        windows = self._windows(chunk)
+    def _figures(self, windows: csr_array) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """These windows × topics: the estimated share, and the low and high ends of its 95% interval."""
         totals = (windows @ self.totals)[:, None]
         share = np.minimum((windows @ self.popularity).toarray() / np.maximum(totals, 1), 1)
         if self.bounds is None:
@@ -67,7 +66,7 @@ class Trends:
         def column(grid: np.ndarray) -> np.ndarray:
             return grid[:, numbers].ravel()
 
-        share, low, high = map(column, self.figures(chunk))
+        share, low, high = map(column, self._figures(windows))
         if not self.forward:  # Means stay on the scale of one period.
             windows = windows / windows.sum(axis=1)[:, None]
         period, total = chunk.repeat(len(labels)), (windows @ self.totals).repeat(len(labels))
