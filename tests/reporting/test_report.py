@@ -189,11 +189,12 @@ def test_few_checked_documents_get_longer_periods(model, news, checked, data_of,
     assert data_of(model.report(news, tmp_path / "a.html", checked=checked))["scales"][0]["every"] == "month"
 
 
-def test_documents_that_taught_the_model_do_not_measure_it(taxonomy, news, checked, tmp_path):
-    model = tt.fit(taxonomy, news, examples=checked, threads=1)
+@pytest.mark.parametrize("taught", [20, 200])
+def test_a_sample_that_taught_the_model_does_not_measure_it(taxonomy, news, checked, tmp_path, taught):
+    model = tt.fit(taxonomy, news, examples=checked.head(taught), threads=1)
     path = model.report(news.drop("date"), tmp_path / "taught.html", checked=checked)
     assert "Accuracy not measured" in path.read_text("utf-8")
-    assert "200 also taught the model" in section(path, "trust")
+    assert f"{taught} also taught the model" in section(path, "trust")
 
 
 def test_a_tag_that_a_checker_ruled_out_is_wrong(model, news, tmp_path):

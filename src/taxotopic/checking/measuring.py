@@ -66,7 +66,8 @@ class Measured:
         """The report's measures, by the edited taxonomy. A tag whose topic has left that is no tag."""
         tree, (rows, topics) = self.draft.tree, tags.nonzero()
         numbers = np.array([number_of(ids[topic], tree) for topic in topics], np.int64)
-        found = Accuracy.of(self._checked(tree), marks(rows, numbers, len(self.rows), tree), is_taught)
+        own = marks(rows, numbers, len(self.rows), tree)
+        found = Accuracy.of(self._checked(tree), own, is_taught, is_reused=False)
         rates = {"exact": found.exact, "precision": found.precision, "recall": found.recall}
         return {
             name: rate._asdict() | {"interval": rate.interval} for name, rate in rates.items() if rate.total

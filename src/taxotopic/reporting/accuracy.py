@@ -27,6 +27,7 @@ class Rate(NamedTuple):
 @dataclass(frozen=True)
 class Accuracy:
     """Of the `checked` documents, those that `taught` the model are in no figure, since it knows them.
+    A sample that `is_reused` measures nothing: if its mistakes were taught, its rest would flatter.
 
     `exact` counts documents that got just their checked topics, or none for none. `precision` counts tags
     that are a checked topic or above one, and `recall` checked topics that were tagged, or one below them.
@@ -35,19 +36,20 @@ class Accuracy:
 
     checked: int
     taught: int
+    is_reused: bool
     exact: Rate
     precision: Rate
     recall: Rate
     topics: np.ndarray
 
     @classmethod
-    def of(cls, sample: Checked, tags: csr_array, is_taught: np.ndarray) -> Self:
+    def of(cls, sample: Checked, tags: csr_array, is_taught: np.ndarray, is_reused: bool) -> Self:
         """`tags` is the checked documents × topics, without ancestors.
 
         Where a checker only ruled topics out, a tag that was ruled out is wrong, and any other is unjudged.
         """
-        tree = sample.tree
-        tags, truth, perhaps = (rows[~is_taught] for rows in (tags, sample.surely, sample.perhaps))
+        tree, is_fair = sample.tree, ~(is_taught | is_reused)
+        tags, truth, perhaps = (rows[is_fair] for rows in (tags, sample.surely, sample.perhaps))
         deepest = truth - truth * (truth @ tree.children.T > 0)
         judged, tagged = tags - tags * perhaps, rolled_up(tags, tree)
         is_complete = perhaps.sum(axis=1) == 0
@@ -57,6 +59,7 @@ class Accuracy:
         return cls(
             len(is_taught),
             int(is_taught.sum()),
+            is_reused,
             Rate(int(is_exact.sum()), int(is_judged.sum())),
             Rate(int((tags * truth).sum()), int(judged.sum())),
             Rate(int((tagged * deepest).sum()), int(deepest.sum())),

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from taxotopic.corpus import Shard
-from taxotopic.counting.shares import checked_shares
+from taxotopic.counting.shares import checked_shares, is_reused
 from taxotopic.io.columns import KEPT, as_plain_text
 from taxotopic.models.faults import BARELY_COVERED, FEW_DOCUMENTS, NO_SUPPORT
 from taxotopic.models.fitted import Fitted
@@ -72,7 +72,9 @@ def tagging_findings(fitted: Fitted, plan: Plan, survey: Survey, trends: Trends 
         shares = list(map(np.stack, checked_shares(whole, plan.sample)))
         if plan.groups is not None:
             shares += map(np.stack, checked_shares(census, plan.sample, quiet=True))
-        accuracy = Accuracy.of(plan.sample, census.tags, census.checked["is_taught"].to_numpy())
+        accuracy = Accuracy.of(
+            plan.sample, census.tags, census.checked["is_taught"].to_numpy(), is_reused(census)
+        )
     # These documents may be far more than the fit's, and the page must not call a hundred of them few.
     warnings = [
         _LITTLE_LEARNT if size >= FEW_DOCUMENTS and warning in (BARELY_COVERED, NO_SUPPORT) else warning

@@ -43,7 +43,7 @@ def pack_topics(findings: Findings) -> dict[str, Any]:
     kept = words.filter((_bytes("words") + 3).cum_sum() <= PAGE.word_bytes)
     warnings = topics["warning"].drop_nulls().unique(maintain_order=True).to_list()
     numbers = {warning: number for number, warning in enumerate(warnings)}
-    descriptions = topics["description"].gather(largest_first)
+    descriptions, accuracy = topics["description"].gather(largest_first), findings.accuracy
     return {
         "ids": topics["topic"].to_list(),
         "titles": topics["title"].to_list(),
@@ -53,7 +53,7 @@ def pack_topics(findings: Findings) -> dict[str, Any]:
         "words": _by_topic(len(topics), kept["number"], kept["words"]),
         "descriptions": _by_topic(len(topics), largest_first, _within(descriptions, PAGE.description_bytes)),
         "typical": _typical(findings),
-        "checks": findings.accuracy and findings.accuracy.topics.tolist(),
+        "checks": accuracy and ([] if accuracy.is_reused else accuracy.topics.tolist()),
     }
 
 

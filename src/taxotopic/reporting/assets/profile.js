@@ -20,7 +20,7 @@ function summaryOf(topic) {
 }
 
 function trustIn(topic) {
-  if (!data.checks) return "The accuracy of these tags was not measured.";
+  if (!data.checks?.length) return "The accuracy of these tags was not measured.";
   const [tagged, right, belonging] = data.checks[topic];
   return [
     tagged ? `In the checked sample, the tag was right ${count(right)} of ${counted(tagged, "time")}.` : "The checked sample has no document with this tag.",
