@@ -54,10 +54,8 @@ def corrected(
     # Later periods had no part in the sample, and leave the scales as they were.
     end = int(np.flatnonzero(checks)[-1]) + 1
     pooled = estimates(0 * places, is_dated & (places < end), 1)[0].share[0]
-    modelled = whole.popularity[:end].sum(axis=0) / whole.totals[:end].sum()
-    trust = TRACKING.trusted_hits / checks.sum()
-    scales = (pooled + trust) / (modelled + trust)
     overlaps = np.any([overlaps_of(census, sample) for _, census in parts], axis=0)
+    scales = _scales(whole, end, pooled, TRACKING.trusted_hits / checks.sum(), overlaps)
     results = [_blended(whole, scales, by_period, checks, overlaps)]
     if groups:
         shares, checks = estimates(slices["group"].to_numpy() * count + places, is_dated, count * len(groups))
@@ -83,6 +81,21 @@ def _estimates(
         shares[:, target] = found
     checks = np.bincount(filled[census.checked["group"].to_numpy()], minlength=height + 1)
     return Shares(*shares[:, :height]), checks[:height]
+
+
+def _scales(whole: Trends, end: int, pooled: np.ndarray, trust: float, overlaps: np.ndarray) -> np.ndarray:
+    """For each topic, the factor that takes the model's curve up to `end` to the `pooled` share.
+
+    A period that its topics fill has no room for them to grow, so further rounds make up for that elsewhere.
+    """
+    totals = whole.totals[:end]
+    curves, weights = whole.popularity[:end].toarray() / np.maximum(totals, 1)[:, None], totals / totals.sum()
+    scales = (pooled + trust) / (weights @ curves + trust)
+    wanted = scales * (weights @ curves)
+    for _ in range(TRACKING.scaling_rounds):
+        scaled = Shares(np.minimum(scales * curves, 1), np.zeros_like(curves), np.ones_like(curves))
+        scales *= (wanted + trust) / (weights @ nested(scaled, whole.tree, overlaps).share + trust)
+    return scales
 
 
 def _blended(

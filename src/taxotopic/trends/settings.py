@@ -19,6 +19,7 @@ class TrackingSettings:
     # With checked labels, the model's size for a topic counts as this many checked documents of it.
     trusted_hits: float = 3.0
     trusted_checks: float = 50.0  # And its share in one period counts as this many checked there.
+    scaling_rounds: int = 5  # Of matching a curve to its corrected size. More inflate what cannot reach it.
     false_discoveries: float = 0.05  # The expected share of the marked differences that are chance.
 
     # A period's words come from this many of a topic's documents, cut to this many characters.
