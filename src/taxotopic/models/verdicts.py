@@ -18,20 +18,29 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 
+def numbered_tags(labels: pl.DataFrame, tree: Tree) -> pl.DataFrame:
+    """The table of `classify` as `row topic score evidence`: the document's row, and a number or -1."""
+    topic = pl.col("topic").replace_strict(tree.ids, range(len(tree)), default=-1, return_dtype=pl.Int32)
+    return labels.select(pl.col("id").rle_id().alias("row"), topic, "score", "evidence")
+
+
 def tagged_with(labels: pl.DataFrame, tree: Tree) -> "csr_array":
     """From the table of `classify`: 1 where a document has the topic, or one below it."""
-    rows = labels["id"].rle_id().to_numpy()
-    topics = labels["topic"].replace_strict(tree.ids, range(len(tree)), default=-1).to_numpy()
+    rows, topics = (column.to_numpy() for column in numbered_tags(labels, tree).select("row", "topic"))
     return documents_under(rows, topics, int(rows[-1]) + 1 if len(rows) else 0, tree)
 
 
 def documents_under(rows: np.ndarray, topics: np.ndarray, height: int, tree: Tree) -> "csr_array":
     """The same from each tag's row and topic, where -1 is none."""
+    return rolled_up(marks(rows, topics, height, tree), tree)
+
+
+def marks(rows: np.ndarray, topics: np.ndarray, height: int, tree: Tree) -> "csr_array":
+    """Documents × topics: 1 for each tag, and nothing for the topics above it."""
     from scipy.sparse import csr_array
 
     has_tag = topics >= 0
-    tags = csr_array((np.ones(has_tag.sum()), (rows[has_tag], topics[has_tag])), shape=(height, len(tree)))
-    return rolled_up(tags, tree)
+    return csr_array((np.ones(has_tag.sum()), (rows[has_tag], topics[has_tag])), shape=(height, len(tree)))
 
 
 def rolled_up(matrix: "csr_array", tree: Tree) -> "csr_array":
@@ -50,8 +59,17 @@ class Verdicts:
         return self.fitted.labels(self.shard, self.judged)
 
     @lazy
+    def tags(self) -> pl.DataFrame:
+        return numbered_tags(self.labels, self.fitted.tree)
+
+    @lazy
+    def own_tags(self) -> "csr_array":
+        rows, topics = self.tags["row"].to_numpy(), self.tags["topic"].to_numpy()
+        return marks(rows, topics, len(self.shard), self.fitted.tree)
+
+    @lazy
     def tagged(self) -> "csr_array":
-        return tagged_with(self.labels, self.fitted.tree)
+        return rolled_up(self.own_tags, self.fitted.tree)
 
     @lazy
     def chances(self) -> "csr_array":

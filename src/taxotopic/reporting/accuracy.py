@@ -7,9 +7,9 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import bdtr
 
+from taxotopic.counting.intervals import exact_interval
 from taxotopic.counting.sample import Checked
 from taxotopic.models.verdicts import rolled_up
-from taxotopic.tagging.tree import Tree
 
 _BY_CHANCE = 0.025
 _OFTEN_WRONG = "often wrong: under half of its tags are right, by the checked sample"
@@ -21,15 +21,13 @@ class Rate(NamedTuple):
 
     @property
     def interval(self) -> list[float]:
-        """Clopper and Pearson's, at 95%."""
-        from scipy.stats import binomtest
-
-        return list(binomtest(self.right, self.total).proportion_ci())
+        return list(map(float, exact_interval(self.right, self.total)))
 
 
 @dataclass(frozen=True)
 class Accuracy:
     """Of the `checked` documents, those that `taught` the model are in no figure, since it knows them.
+    A sample that `is_reused` measures nothing: if its mistakes were taught, its rest would flatter.
 
     `exact` counts documents that got just their checked topics, or none for none. `precision` counts tags
     that are a checked topic or above one, and `recall` checked topics that were tagged, or one below them.
@@ -38,18 +36,20 @@ class Accuracy:
 
     checked: int
     taught: int
+    is_reused: bool
     exact: Rate
     precision: Rate
     recall: Rate
     topics: np.ndarray
 
     @classmethod
-    def of(cls, sample: Checked, tags: csr_array, is_taught: np.ndarray, tree: Tree) -> Self:
+    def of(cls, sample: Checked, tags: csr_array, is_taught: np.ndarray, is_reused: bool) -> Self:
         """`tags` is the checked documents × topics, without ancestors.
 
         Where a checker only ruled topics out, a tag that was ruled out is wrong, and any other is unjudged.
         """
-        tags, truth, perhaps = (rows[~is_taught] for rows in (tags, sample.surely, sample.perhaps))
+        tree, is_fair = sample.tree, ~(is_taught | is_reused)
+        tags, truth, perhaps = (rows[is_fair] for rows in (tags, sample.surely, sample.perhaps))
         deepest = truth - truth * (truth @ tree.children.T > 0)
         judged, tagged = tags - tags * perhaps, rolled_up(tags, tree)
         is_complete = perhaps.sum(axis=1) == 0
@@ -59,6 +59,7 @@ class Accuracy:
         return cls(
             len(is_taught),
             int(is_taught.sum()),
+            is_reused,
             Rate(int(is_exact.sum()), int(is_judged.sum())),
             Rate(int((tags * truth).sum()), int(judged.sum())),
             Rate(int((tagged * deepest).sum()), int(deepest.sum())),

@@ -10,8 +10,9 @@ from scipy.sparse import csr_array
 
 from taxotopic.counting.census import Census
 from taxotopic.counting.intervals import Shares
+from taxotopic.counting.nesting import nested
 from taxotopic.counting.sample import Checked
-from taxotopic.counting.shares import checked_shares
+from taxotopic.counting.shares import checked_shares, overlaps_of
 from taxotopic.errors import InputError, log
 from taxotopic.trends.calendar import places_in
 from taxotopic.trends.results import Trends
@@ -53,15 +54,16 @@ def corrected(
     # Later periods had no part in the sample, and leave the scales as they were.
     end = int(np.flatnonzero(checks)[-1]) + 1
     pooled = estimates(0 * places, is_dated & (places < end), 1)[0].share[0]
-    modelled = whole.popularity[:end].sum(axis=0) / whole.totals[:end].sum()
-    trust = TRACKING.trusted_hits / checks.sum()
-    scales = (pooled + trust) / (modelled + trust)
-    results = [_blended(whole, scales, by_period, checks)]
+    overlaps = np.any([overlaps_of(census, sample) for _, census in parts], axis=0)
+    scales = _scales(whole, end, pooled, TRACKING.trusted_hits / checks.sum(), overlaps)
+    results = [_blended(whole, scales, by_period, checks, overlaps)]
     if groups:
         shares, checks = estimates(slices["group"].to_numpy() * count + places, is_dated, count * len(groups))
         for number, group in enumerate(groups):
             own = slice(number * count, (number + 1) * count)
-            results.append(_blended(group, scales, Shares(*(values[own] for values in shares)), checks[own]))
+            results.append(
+                _blended(group, scales, Shares(*(values[own] for values in shares)), checks[own], overlaps)
+            )
     return results
 
 
@@ -71,9 +73,8 @@ def _estimates(
     """The shares (`height` × topics) and the checked documents of each target. `height` itself is none."""
     filled, compact = np.unique(targets, return_inverse=True)
     by_shard = np.split(compact, np.cumsum([len(census.sizes) for census in censuses])[:-1])
-    census = reduce(
-        operator.add, (_regrouped(*pair, len(filled)) for pair in zip(censuses, by_shard, strict=True))
-    )
+    parts = (census.regrouped(own, len(filled)) for census, own in zip(censuses, by_shard, strict=True))
+    census = reduce(operator.add, parts)
     shares = np.zeros((3, height + 1, census.tagged.shape[1]), np.float32)
     shares[2] = 1
     for target, found in zip(filled, checked_shares(census, sample, quiet=quiet), strict=True):
@@ -82,25 +83,29 @@ def _estimates(
     return Shares(*shares[:, :height]), checks[:height]
 
 
-def _regrouped(census: Census, targets: np.ndarray, count: int) -> Census:
-    ones = np.ones(len(targets), np.int64)
-    sums = csr_array((ones, (targets, np.arange(len(targets)))), (count, len(targets)))
-    return replace(
-        census,
-        sizes=sums @ census.sizes,
-        settled=sums @ census.settled,
-        tagged=sums @ census.tagged,
-        known=sums @ census.known,
-        expected=[sums @ expected for expected in census.expected],
-        checked=census.checked.with_columns(group=targets[census.checked["group"].to_numpy()]),
-    )
+def _scales(whole: Trends, end: int, pooled: np.ndarray, trust: float, overlaps: np.ndarray) -> np.ndarray:
+    """For each topic, the factor that takes the model's curve up to `end` to the `pooled` share.
+
+    A period that its topics fill has no room for them to grow, so further rounds make up for that elsewhere.
+    """
+    totals = whole.totals[:end]
+    curves, weights = whole.popularity[:end].toarray() / np.maximum(totals, 1)[:, None], totals / totals.sum()
+    scales = (pooled + trust) / (weights @ curves + trust)
+    wanted = scales * (weights @ curves)
+    for _ in range(TRACKING.scaling_rounds):
+        scaled = Shares(np.minimum(scales * curves, 1), np.zeros_like(curves), np.ones_like(curves))
+        scales *= (wanted + trust) / (weights @ nested(scaled, whole.tree, overlaps).share + trust)
+    return scales
 
 
-def _blended(curve: Trends, scales: np.ndarray, own: Shares, checks: np.ndarray) -> Trends:
+def _blended(
+    curve: Trends, scales: np.ndarray, own: Shares, checks: np.ndarray, overlaps: np.ndarray
+) -> Trends:
     totals, weights = curve.totals[:, None], (checks / (checks + TRACKING.trusted_checks))[:, None]
-    sizes = (1 - weights) * scales * curve.popularity.toarray() + weights * own.share * totals
-    low, high = own.low * totals, own.high * totals
-    return replace(curve, popularity=csr_array(sizes.clip(low, high)), bounds=(low, high), checks=checks)
+    modelled = scales * curve.popularity.toarray() / np.maximum(totals, 1)
+    share = ((1 - weights) * modelled + weights * own.share).clip(own.low, own.high)
+    sizes, low, high = (each * totals for each in nested(own._replace(share=share), curve.tree, overlaps))
+    return replace(curve, popularity=csr_array(sizes), bounds=(low, high))
 
 
 def _tell(shares: Shares, checks: np.ndarray, whole: Trends) -> None:

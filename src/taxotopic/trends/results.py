@@ -23,9 +23,8 @@ class Trends:
     `cells` has `period number words rising headlines` for each topic and period with documents.
     The table adds up each period with `window` - 1 earlier ones, or with later ones if `forward`.
 
-    With checked labels, `bounds` has the low and high ends of popularity, and `checks` each period's number
-    of checked documents. Each of `groups` has its value as `group`, a series of one, and the signs of its
-    `differences` from the others.
+    With checked labels, `bounds` has the low and high ends of popularity. Each of `groups` has its value as
+    `group`, a series of one, and the signs of its `differences` from the others.
     """
 
     tree: Tree
@@ -39,7 +38,6 @@ class Trends:
     window: int = 1
     forward: bool = False
     bounds: tuple[np.ndarray, np.ndarray] | None = None
-    checks: np.ndarray | None = None
     groups: tuple["Trends", ...] = ()
     group: pl.Series | None = None
     differences: csr_array | None = None
@@ -51,9 +49,8 @@ class Trends:
             for first in range(0, len(self.periods), step):
                 yield curves._table(np.arange(first, min(first + step, len(self.periods))))
 
-    def figures(self, chunk: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """These periods × topics: the estimated share, and the low and high ends of its 95% interval."""
-        windows = self._windows(chunk)
+    def _figures(self, windows: csr_array) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """These windows × topics: the estimated share, and the low and high ends of its 95% interval."""
         totals = (windows @ self.totals)[:, None]
         share = np.minimum((windows @ self.popularity).toarray() / np.maximum(totals, 1), 1)
         if self.bounds is None:
@@ -69,7 +66,7 @@ class Trends:
         def column(grid: np.ndarray) -> np.ndarray:
             return grid[:, numbers].ravel()
 
-        share, low, high = map(column, self.figures(chunk))
+        share, low, high = map(column, self._figures(windows))
         if not self.forward:  # Means stay on the scale of one period.
             windows = windows / windows.sum(axis=1)[:, None]
         period, total = chunk.repeat(len(labels)), (windows @ self.totals).repeat(len(labels))
