@@ -7,14 +7,16 @@ import time
 import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sized
-from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Future
 from contextlib import ExitStack, contextmanager, suppress
 from copy import copy
 from functools import cache, partial
 from itertools import chain, islice
+from operator import methodcaller
 from threading import Lock, local
 from typing import Any, Generic, Self, TypeVar
 
+from taxotopic._runtime.pool import Pool
 from taxotopic.errors import ServiceError, check_count, import_extra
 
 Item = TypeVar("Item")
@@ -28,7 +30,7 @@ _QUICK_SECONDS = 0.01
 _WAITING_ITEMS = 2  # Tasks tend to end together, and each thread should find its next item ready.
 _blas_lock = Lock()
 _blas_limits: list[Any] = []
-_this_thread = local()  # Its `workers`, and the `pool` that it is part of.
+_this_thread = local()  # Has the `workers` that it serves.
 
 
 class lazy(Generic[Result]):
@@ -58,16 +60,16 @@ class Workers:
         self._resources = ExitStack()
         self._client: Any = None
         self._bar_shown = False
-        self._pool: ThreadPoolExecutor | None = None
+        self._pool: Pool | None = None
 
     def __enter__(self) -> Self:
         if self.cluster:
             self._client = self._resources.enter_context(_connected(self.cluster))
         self._resources.enter_context(_one_blas_thread())
         if self.threads > 1:  # A thread starts only when a task waits for one.
-            self._pool = self._resources.enter_context(ThreadPoolExecutor(self.threads, "", self._join_pool))
+            self._pool = self._resources.enter_context(Pool(self.threads, self._make_current))
         self._resources.callback(setattr, _this_thread, "workers", getattr(_this_thread, "workers", None))
-        _this_thread.workers = self
+        self._make_current()
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -86,7 +88,7 @@ class Workers:
 
     def map(self, task: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
         """Run `task` on this machine's threads, taking only a few items ahead of the results."""
-        if self._pool is None:
+        if (pool := self._pool) is None:
             return map(task, items)
         remaining, start = iter(items), time.perf_counter()
         first = list(islice(remaining, 1))
@@ -96,8 +98,8 @@ class Workers:
             if len(first) < 2:
                 return map(task, first)
         items = chain((first.pop(0) for _ in range(len(first))), remaining)
-        jobs = (_Job(partial(task, item), self._pool) for item in items)
-        return _in_order(jobs, self.threads + _WAITING_ITEMS)
+        started = (pool.start(partial(task, item)) for item in items)
+        return _in_order(started, self.threads + _WAITING_ITEMS, pool.result)
 
     def map_blocks(self, task: Callable[[int, int], Result], count: int, size: int) -> list[Result]:
         """Run `task(first, last)` on `count` rows, `size` at a time. No rows are one empty block."""
@@ -106,10 +108,7 @@ class Workers:
 
     def meanwhile(self, task: Callable[[], Result]) -> Callable[[], Result]:
         """Start a task beside the caller's own work. Calling the result waits for it."""
-        if self._pool is None:
-            return cache(task)
-        job = _Job(task, self._pool)
-        return lambda: _first_result(deque([job]))
+        return cache(task) if self._pool is None else partial(self._pool.result, self._pool.start(task))
 
     def map_shards(self, task: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
         """As `map`, but on the cluster if there is one. The task and the items must pickle."""
@@ -146,8 +145,8 @@ class Workers:
         finally:
             self._bar_shown = False
 
-    def _join_pool(self) -> None:
-        _this_thread.workers, _this_thread.pool = self, self._pool
+    def _make_current(self) -> None:
+        _this_thread.workers = self
 
     def _map_remotely(self, task: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
         # As bytes, the task passes through the scheduler unopened: it need not load a model or a shard.
@@ -160,32 +159,13 @@ class Workers:
 
         distributed = import_extra("distributed", "cluster")
         try:
-            yield from _in_order(map(submit, items), 2 * max(sum(self._client.nthreads().values()), 1))
+            ahead = 2 * max(sum(self._client.nthreads().values()), 1)
+            yield from _in_order(map(submit, items), ahead, methodcaller("result"))
         except (CancelledError, distributed.KilledWorker, distributed.comm.CommClosedError) as error:
             raise ServiceError(
                 f"The cluster at {self.cluster} lost this job ({str(error).strip()}). Check that the "
                 "scheduler runs and that its workers have enough memory, then run the command again."
             ) from error
-
-
-class _Job(Future[Result]):
-    """A task in a pool's queue. The first thread to call `run` does it."""
-
-    def __init__(self, task: Callable[[], Result], pool: ThreadPoolExecutor) -> None:
-        super().__init__()
-        self._unclaimed, self.pool = [task], pool
-        pool.submit(self.run)
-
-    def run(self) -> None:
-        try:
-            task = self._unclaimed.pop()
-        except IndexError:
-            return
-        if self.set_running_or_notify_cancel():
-            try:
-                self.set_result(task())
-            except BaseException as error:
-                self.set_exception(error)
 
 
 @contextmanager
@@ -235,32 +215,22 @@ def _connected(address: str) -> Iterator[Any]:
         yield client
 
 
-def _in_order(started: Iterable[Future[Result]], ahead: int) -> Iterator[Result]:
+def _in_order(
+    started: Iterable[Future[Result]], ahead: int, result: Callable[[Future[Result]], Result]
+) -> Iterator[Result]:
     running: deque[Future[Result]] = deque()
     try:
         for future in started:
             running.append(future)
             if len(running) >= ahead:
-                yield _first_result(running)
+                yield result(running.popleft())
         while running:
-            yield _first_result(running)
+            yield result(running.popleft())
     except Exception:
-        while running:  # None may still be writing when the caller tidies up.
+        for future in running:  # None may still be writing when the caller tidies up.
             with suppress(Exception):
-                _first_result(running)
+                result(future)
         raise
     finally:
         for future in running:
             future.cancel()
-
-
-def _first_result(running: deque[Future[Result]]) -> Result:
-    """A pool's thread does its own jobs while it waits. If all only waited, none would be left to do them."""
-    for job in running:
-        if (
-            isinstance(job, _Job)
-            and job.pool is getattr(_this_thread, "pool", None)
-            and not running[0].done()
-        ):
-            job.run()
-    return running.popleft().result()
