@@ -73,6 +73,18 @@ def test_groups_get_their_own_lines_and_are_never_merged(model, news, checked, t
         tt.chart(tmp_path / "trends.csv", groups="east")
 
 
+@pytest.mark.parametrize("by", [None, "desk"])
+def test_undated_documents_and_a_table_of_counts_give_bars_with_intervals(model, news, checked, tmp_path, by):
+    options, columns = {"checked": checked, "by": by}, ["share", "low", "high"]
+    model.count(news, output=tmp_path / "shares.csv", **options)
+    expected = sorted(model.count(news, **options).filter(topic="weather")[columns].rows())
+    for chart in (model.chart(news.drop("date"), **options), tt.chart(tmp_path / "shares.csv")):
+        assert sorted(rows_of(chart).filter(title="Weather")[columns].rows()) == expected
+        assert [layer["mark"]["type"] for layer in chart.to_dict()["layer"]] == ["bar", "rule"]
+    unchecked = tt.chart(model.count(news, by=by)).to_dict()
+    assert len(unchecked["layer"]) == 1 and unchecked["title"]["text"][0].startswith("Unchecked")
+
+
 def test_small_multiples_give_each_topic_a_panel(model, news):
     chart = tt.chart(model.track(news), topics=["Tennis", "Flood"], multiples=True).to_dict()
     assert chart["facet"]["sort"] == ["Tennis", "Flood"] and chart["resolve"]["scale"] == {"y": "independent"}
@@ -99,6 +111,6 @@ def test_faults_are_named(model, news, tmp_path):
     with pytest.raises(tt.InputError, match="no topic 'Chess'"):
         tt.chart(model.track(news), topics="Chess")
     with pytest.raises(tt.InputError, match="No document has a date"):
-        model.chart(news.drop("date"))
+        model.chart(news.drop("date"), every="week")
     with pytest.raises(tt.InputError, match=r"\.svg or \.png or \.pdf"):
         model.chart(output=tmp_path / "chart.gif")

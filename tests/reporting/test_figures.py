@@ -79,6 +79,16 @@ def test_accuracy_is_stated_or_said_to_be_unknown(visit, report, full_report, mo
     expect(page.locator(".trust")).to_contain_text(f"right 0 of {droughts} times")
 
 
+def test_skipped_rows_stand_beside_the_accuracy(visit, model, news, tmp_path):
+    """The checker agrees with every tag, but skips one row in four."""
+    tags = model.classify(news).sample(101, seed=0).select("id", pl.col("topic").fill_null("none"))
+    sheet = tags.with_columns(
+        pl.when(pl.int_range(101) % 4 != 1).then("topic"), pl.lit("measuring").alias("for")
+    )
+    verdict = visit(model.report(news, tmp_path / "skipped.html", checked=sheet)).locator("#verdict")
+    expect(verdict).to_contain_text(re.compile(r"accuracy: 100%.*skipped 25 documents.*about 75%", re.DOTALL))
+
+
 def test_what_does_not_fit_is_counted_and_said_to_be_left_out(
     visit, model, news, report, tmp_path, monkeypatch
 ):

@@ -58,6 +58,7 @@ def test_measuring_has_no_default_and_shows_intervals(serve, visit):
     assert service.saved("measuring") == {name: "none"}
     expect(page.locator(".accuracy")).to_contain_text("of 1. 95% interval")
     expect(page.locator(".figures tbody tr")).to_have_count(5)
+    expect(page.locator(".publish")).to_contain_text("measuring.csv -o report.html")
 
 
 def test_several_topics_can_be_ticked_on_a_phone(serve, visit, taxonomy, news):

@@ -24,9 +24,7 @@ _PATIENCE_SECONDS = 180
 _BYTES_AHEAD = 200 << 20
 
 
-def handle_of(
-    model: ModelSource, fast: bool = False, cache: storage.PathLike | None = None, threads: int | None = None
-) -> Handle:
+def handle_of(model: ModelSource, fast: bool = False, cache: storage.PathLike | None = None) -> Handle:
     if not isinstance(handle := getattr(model, "handle", None), Handle):
         if not isinstance(model, str | Path):
             raise InputError(
@@ -35,7 +33,7 @@ def handle_of(
         handle = load(storage.model_folder(model))
     if handle.saved.encoder is None:
         return handle
-    return replace(handle, fast=fast, cache=choose_cache(cache) or handle.cache, threads=threads)
+    return replace(handle, fast=fast, cache=choose_cache(cache) or handle.cache)
 
 
 def paced(handle: Handle, shards: Iterable[Shard], workers: Workers) -> Iterator[Shard]:

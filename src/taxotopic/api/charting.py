@@ -10,6 +10,9 @@ from taxotopic._runtime.workers import Workers
 from taxotopic.api.planning import plan_for
 from taxotopic.api.trends import group_column
 from taxotopic.errors import InputError
+from taxotopic.io import Reading
+from taxotopic.io.keeping import unused_name
+from taxotopic.trends.settings import COLUMNS
 
 # Whatever loads Numba is imported where it is used, since a chart of a table runs no kernel.
 if TYPE_CHECKING:
@@ -30,12 +33,19 @@ def tracked(
     reading: ReadingOptions,
     workers: Workers,
 ) -> pl.DataFrame:
-    """The rows of `track` for these topics, by a period that suits the dates unless one is given."""
+    """The rows of `track` for these topics, by `every` or a period that suits. Without dates, `count`'s."""
     from taxotopic.api.applying import paced
     from taxotopic.api.corpora import collect
+    from taxotopic.counting.table import count_table
+    from taxotopic.labels.reading import read_checked
     from taxotopic.trends.tracking import track_stream
 
     collection = collect(docs, handle.saved.analyser.language, reading | {"keep": by}, workers, dates=True)
+    if every is None and not any("date" in shard.rows for shard in collection):
+        labels = read_checked(checked, Reading(**reading), handle.saved.tree.taxonomy)
+        table = count_table(handle, collection, paced(handle, collection, workers), by, labels, None, workers)
+        group = {} if by is None else {table.columns[0]: unused_name(table.columns[0], COLUMNS)}
+        return table.rename(group).filter(pl.col("topic").is_in(ids))
     every, plan = plan_for(collection, handle.saved.tree, every, by, checked, reading)
     trends = every and track_stream(handle, paced(handle, collection, workers), plan, 1, workers)
     if not trends:
@@ -60,9 +70,9 @@ def chosen_topics(model: ModelSource, names: list[str], most: int) -> pl.DataFra
 
 
 def chosen_ids(table: pl.DataFrame, names: list[str], most: int) -> list[str]:
-    if not table["total"].sum():
+    if "total" in table and not table["total"].sum():
         raise InputError("The table of trends counts no documents, so there is nothing to chart.")
-    size = (pl.col("share") * pl.col("total")).sum()
+    size = (pl.col("share") * (pl.col("total") if "total" in table else 1)).sum()
     known = table.group_by("topic", "title", maintain_order=True).agg(size=size)
     known = known.sort("size", descending=True, maintain_order=True)
     ids = [] if names else known["topic"].head(most).to_list()
@@ -72,25 +82,30 @@ def chosen_ids(table: pl.DataFrame, names: list[str], most: int) -> list[str]:
         ]
         if not found:
             raise InputError(
-                f"The trends have no topic {name!r}. Give a title or id, such as {known['title'][0]!r}."
+                f"The table has no topic {name!r}. Give a title or id, such as {known['title'][0]!r}."
             )
         ids += found
     return list(dict.fromkeys(ids))
 
 
 def curves(table: pl.DataFrame, ids: list[str], wanted: list[str]) -> tuple[pl.DataFrame, int]:
-    """The rows that `trend_chart` takes, and the number of groups that were left out unasked."""
+    """The rows that a chart takes, and the number of groups that were left out unasked."""
     rows = _told_apart(pl.DataFrame({"topic": ids}).join(table, "topic", maintain_order="left_right"))
-    columns = ["period", "title", "share", "low", "high", "total", "partial"]
+    size = "total" if "period" in table else "documents"
+    columns = [
+        name
+        for name in ("period", "title", "share", "low", "high", size, "partial", "differs")
+        if name in table
+    ]
     if (column := group_column(table)) is None:
         if wanted:
-            raise InputError("These trends have no groups. Track them with --by, or leave out --group.")
+            raise InputError("This table has no groups. Make it with --by, or leave out --group.")
         return rows.select(columns), 0
-    rows = rows.select(*columns, "differs", group=pl.col(column).cast(pl.String).fill_null("(none)"))
-    sizes = rows.group_by("group").agg(pl.sum("total")).sort(-pl.col("total"), "group")
+    rows = rows.select(*columns, group=pl.col(column).cast(pl.String).fill_null("(none)"))
+    sizes = rows.group_by("group").agg(pl.sum(size)).sort(-pl.col(size), "group")
     wanted = [name.strip() or "(none)" for name in wanted]
     if unknown := [name for name in wanted if name not in sizes["group"]]:
-        raise InputError(f"The trends have no group {unknown[0]!r}. Give one such as {sizes['group'][0]!r}.")
+        raise InputError(f"The table has no group {unknown[0]!r}. Give one such as {sizes['group'][0]!r}.")
     chosen = pl.DataFrame({"group": list(dict.fromkeys(wanted)) or sizes["group"].head(_GROUPS)})
     return chosen.join(rows, "group", maintain_order="left_right"), 0 if wanted else len(sizes) - len(chosen)
 

@@ -43,7 +43,7 @@ def compare(
     from taxotopic.counting.comparison import Comparison  # It needs SciPy, which would slow down `load`.
 
     check_destination(output)
-    handles = [handle_of(model, fast, cache, threads) for model in (old, new)]
+    handles = [handle_of(model, fast, cache) for model in (old, new)]
     vectors = handles[0].cache or handles[1].cache or VectorCache.in_memory()  # So as to encode a text once.
     handles = [replace(handle, cache=vectors) for handle in handles]
     comparison = Comparison(*(handle.saved.tree for handle in handles))

@@ -40,7 +40,7 @@ def count(
     if not 0 < margin < 0.5:
         raise InputError(f"margin is {margin!r}; give a share between 0 and 0.5, such as 0.05.")
     check_destination(output)
-    handle = handle_of(model, fast, cache, threads)
+    handle = handle_of(model, fast, cache)
     tree, reading = handle.saved.tree, reading | {"keep": by}
     labels = read_checked(checked, Reading(**reading), tree.taxonomy)
     with Workers(threads, cluster, quiet) as workers:

@@ -76,7 +76,9 @@ def fit(
     opened = open_documents([] if docs is None else docs, language, reading)
     analyser, encoding = opened.analyser, reading.get("encoding")
     tree = Tree(Taxonomy.read(taxonomy, language=analyser.language, encoding=encoding))
-    labels = read_answers(examples, "examples", Reading(**reading), tree.taxonomy)
+    labels = (
+        None if examples is None else read_answers(examples, "examples", Reading(**reading), tree.taxonomy)
+    )
     # Kept in memory, the vectors spare a later `classify` of the same texts from encoding them again.
     vectors = choose_cache(cache) or VectorCache.in_memory()
     services = [source for source in references if isinstance(source, str) and is_service(source)]

@@ -50,7 +50,7 @@ def topics(
             raise InputError("An LDA model leaves no document untagged. Leave out --untagged.")
         table = (model if isinstance(model, LDA) else LDA.load(model)).topics(topic)
     else:
-        handle = handle_of(model, fast, cache, threads)
+        handle = handle_of(model, fast, cache)
         tree, profile = handle.fitted.tree, handle.fitted.profile
         if docs is not None:
             with Workers(threads, quiet=quiet) as workers:

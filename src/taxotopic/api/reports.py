@@ -62,7 +62,7 @@ def report(
     check_count("seed", seed, least=0)
     if isinstance(model, str | Path) and storage.kind_of(model) == "lda":
         model = LDA.load(model)
-    handle = None if isinstance(model, LDA) else handle_of(model, fast, cache, threads)
+    handle = None if isinstance(model, LDA) else handle_of(model, fast, cache)
     if handle is None and checked is not None:
         raise InputError("An LDA model has no titles for labels to name. Leave out --checked.")
     language = (handle.fitted if handle else model.model.require_lexicon()).analyser.language
@@ -104,8 +104,9 @@ def chart(
 ) -> Any:
     """An Altair chart, which shows in a notebook. It is saved to `output`, an SVG, PNG or PDF file, if given.
 
-    A table from `track`, or a model with dated `docs`, gives the topics' shares over time. A model
-    alone gives their sizes. `topics` names some by title or id; without it, the largest are shown.
+    A table from `track`, or a model with dated `docs`, gives the topics' shares over time. One from `count`,
+    or undated `docs`, gives bars with their intervals. A model alone gives the topics' sizes.
+    `topics` names some by title or id; without it, the largest are shown.
     `multiples` gives each topic a panel. So do trends by group, with a line for each of `groups`, or for
     the largest. `every`, `by` and `checked` are as in `track`.
     """
@@ -123,30 +124,35 @@ def chart(
     is_tracking = any(option is not None for option in (docs, every, by, checked))
     if is_tracking and not is_model:
         raise InputError(
-            "A table of trends is charted as it is. "
-            "Give documents, --every, --by and --checked only with a model."
+            "A table is charted as it is. Give documents, --every, --by and --checked only with a model."
         )
     made: Any
     if is_model and docs is None:
         if by is not None or checked is not None or multiples or wanted:
-            raise InputError("A model alone gives its topics' sizes. For trends, give dated documents too.")
+            raise InputError("A model alone gives its topics' sizes. For shares, give documents too.")
         made = charts.size_chart(charting.chosen_topics(source, names, _BARS))
     else:
         if is_model:
             from taxotopic.api.applying import handle_of
 
-            ids = charting.chosen_topics(source, names, most)["topic"].to_list()
+            ids = charting.chosen_topics(source, names, _BARS)["topic"].to_list()
             with Workers(threads, quiet=quiet) as workers:
                 table = charting.tracked(
-                    handle_of(source, fast, cache, threads), docs, ids, every, by, checked, reading, workers
+                    handle_of(source, fast, cache), docs, ids, every, by, checked, reading, workers
                 )
         else:
             spelling = reading.get("date_format"), reading.get("encoding")
-            table = read_trends(source, ("share", "total", "low", "high"), "partial", *spelling)
-            table = table.with_columns(pl.col("partial").str.to_lowercase().is_in(["true", "1"]))
-            ids = charting.chosen_ids(table, names, most)
-        rows, left_out = charting.curves(table, ids, wanted)
-        made = charts.trend_chart(rows, multiples, group_column(table), left_out, checked is not None)
+            table = read_trends(
+                source, ("share", "total", "low", "high"), "partial", *spelling, or_counts=True
+            )
+            table = table.with_columns(pl.col("^partial$").str.to_lowercase().is_in(["true", "1"]))
+            ids = charting.chosen_ids(table, names, _BARS)
+        is_trend, by = "period" in table, group_column(table)
+        rows, left_out = charting.curves(table, ids[:most] if is_trend and not names else ids, wanted)
+        if is_trend:
+            made = charts.trend_chart(rows, multiples, by, left_out, checked is not None)
+        else:
+            made = charts.share_chart(rows, by, left_out)
     if path is not None:
         charts.save_chart(made, path)
     return made

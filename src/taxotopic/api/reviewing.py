@@ -46,7 +46,7 @@ def review(
     check_count("size", size)
     check_count("seed", seed, least=0)
     check_destination(output)
-    handle = handle_of(model, fast, cache, threads)
+    handle = handle_of(model, fast, cache)
     with Workers(threads, cluster, quiet) as workers:
         shards = stream(docs, handle.saved.analyser, reading)
         if for_ == MEASURING:

@@ -89,7 +89,7 @@ def run(
         running: dict[str, Any] = {"seed": seed, "threads": threads, "cluster": cluster, "quiet": quiet}
         model = fit(tree, opened, output=stage / "model" if cluster else None, **(sources | running))
         findings, trends = survey(
-            handle_of(model, threads=threads),
+            handle_of(model),
             collection,
             every,
             seed,

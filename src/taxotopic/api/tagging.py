@@ -50,7 +50,7 @@ def classify(
     """
     check_count("top", 1 if top is None else top)
     check_destination(output)
-    handle = handle_of(model, fast, cache, threads)
+    handle = handle_of(model, fast, cache)
     if wide:
         check_width(handle.saved.tree)
     with Workers(threads, cluster, quiet) as workers:

@@ -18,8 +18,9 @@ from taxotopic.errors import InputError, check_choice, check_count, log
 from taxotopic.evaluation.curves import read_periods
 from taxotopic.evaluation.inputs import name_of, numbers
 from taxotopic.io import Reading
-from taxotopic.io.columns import Header, Places, named
+from taxotopic.io.columns import Header, Places, locate, named
 from taxotopic.io.files import naming
+from taxotopic.io.keeping import unused_name
 from taxotopic.io.small import read_columns
 from taxotopic.trends.calendar import PERIODS
 from taxotopic.trends.events import find_events
@@ -34,6 +35,8 @@ if TYPE_CHECKING:
     from taxotopic.trends.tallying import Plan
 
 RUN_TRENDS = "trends.csv"  # The table's name in the folder that `run` writes.
+
+_COUNTS = named(("topic", "title", "documents", "share", "low", "high"))
 
 
 def track(
@@ -79,7 +82,7 @@ def track(
         raise InputError(
             "--method thesis estimates no share for --checked to correct. Leave one of them out."
         )
-    handle = handle_of(model, fast, cache, threads)
+    handle = handle_of(model, fast, cache)
     with Workers(threads, cluster, quiet) as workers:
         shards, plan = _planned(handle, docs, Plan(every, method, seed), by, checked, reading, workers)
         trends = track_stream(handle, paced(handle, shards, workers), plan, window, workers)
@@ -137,30 +140,41 @@ def events(
 
 
 def read_trends(
-    source: Any, figures: Sequence[str], other: str, date_format: str | None, encoding: str | None
+    source: Any,
+    figures: Sequence[str],
+    other: str,
+    date_format: str | None,
+    encoding: str | None,
+    *,
+    or_counts: bool = False,
 ) -> pl.DataFrame:
     """`period topic title`, these columns of numbers and one of text, from a table that `track` made.
 
     Its groups, `differs` and `documents` come too, if it has them. A spreadsheet may have saved it again,
-    with its own spelling of dates and decimals.
+    with its own spelling of dates and decimals. With `or_counts`, it may be a table from `count`.
     """
     if isinstance(source, str | Path) and Path(source, RUN_TRENDS).is_file():
         source = Path(source, RUN_TRENDS)
     wanted = named(("period", "topic", "title", *figures, other), ("documents", "differs"))
 
     def pick(header: Header) -> Places:
-        places = wanted.pick(header)
-        if "differs" in places and places["period"] > 0 and places["period"] - 1 not in places.values():
-            places[header[places["period"] - 1]] = places["period"] - 1
+        is_count = or_counts and not locate(header, ["period"])
+        places = (_COUNTS if is_count else wanted).pick(header)
+        if places and (is_count or "differs" in places):
+            before = places["topic" if is_count else "period"] - 1
+            if before >= 0 and before not in places.values():
+                places[unused_name(header[before], COLUMNS)] = before
         return places
 
     table = read_columns(source, replace(wanted, pick=pick, takes_all=True), encoding)
     with naming(name_of(source, "trends")):
-        table = read_periods(table, date_format)
         table = table.with_columns(
             numbers(table[name].fill_null("0")).set(table[name].is_null(), None)
             for name in {*figures, "documents"} & set(table.columns)
         )
+        if "period" not in table:
+            return table
+        table = read_periods(table, date_format)
         if table.select("period", "topic", *filter(None, [group_column(table)])).is_duplicated().any():
             raise InputError(
                 "a topic has several rows for one period. If those are groups, keep their column just before "
@@ -210,7 +224,7 @@ def documents(
         day = date.fromisoformat(str(period).strip()[:10])
     except ValueError:
         raise InputError(f"period is {period!r}; give a day as YYYY-MM-DD.") from None
-    handle = handle_of(model, fast, cache, threads)
+    handle = handle_of(model, fast, cache)
     number = int(handle.fitted.tree.number_of[handle.fitted.tree.taxonomy.find(topic)])
     with Workers(threads, cluster, quiet) as workers:
         shards, plan = _planned(handle, docs, Plan(every), by, None, reading, workers)

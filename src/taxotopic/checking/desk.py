@@ -46,14 +46,21 @@ class Desk:
     """Use it in a `with` block, which lets one thread in at a time, and reads what was edited by hand."""
 
     def __init__(
-        self, folder: Path, given: Handle, shelf: Shelf, recipe: Recipe, cache: Path | None, quiet: bool
+        self,
+        folder: Path,
+        given: Handle,
+        shelf: Shelf,
+        recipe: Recipe,
+        cache: Path | None,
+        threads: int | None,
+        quiet: bool,
     ) -> None:
         self.folder, self.shelf, self.recipe = folder, shelf, recipe
         self.draft = Draft(folder, given.saved.tree.taxonomy, given.saved.analyser.language)
         self.answers = {purpose: Answers(folder, purpose, shelf) for purpose in PURPOSES}
         self._lock = threading.RLock()
         self._read_edits()
-        self.versions = Versions(folder, given, shelf, cache, quiet)
+        self.versions = Versions(folder, given, shelf, cache, threads, quiet)
         self.outdated = Outdated(folder, self.answers[MEASURING], self.draft.original, given.saved.multi)
         self.outdated.refresh(self.draft.taxonomy)
 

@@ -1,5 +1,6 @@
 """How a review stands: what the sample measures, and what a refit would change or has changed."""
 
+import shlex
 import time
 from typing import Any
 
@@ -23,6 +24,8 @@ def figures(desk: Desk) -> dict[str, Any]:
     with desk:  # Not for the sums, which would keep the next answer waiting.
         version, answers = desk.versions.current, desk.answers[MEASURING]
         measured = Measured.of(desk)
+    model = str(desk.versions.record.folder_of(version.number)) if version.number else "MODEL"
+    sheet = str(answers.file.path)
     return {
         "answered": len(answers.given()),
         "counted": len(measured.documents),
@@ -30,6 +33,9 @@ def figures(desk: Desk) -> dict[str, Any]:
         "accuracy": measured.accuracies([version])[0],
         "shares": measured.shares(version),
         "topics": len(version.fitted.tree),
+        "command": shlex.join(
+            ["taxotopic", "report", model, "DOCS", "--checked", sheet, "-o", "report.html"]
+        ),
     }
 
 

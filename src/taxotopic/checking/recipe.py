@@ -12,7 +12,7 @@ from taxotopic.checking.shelf import Shelf
 from taxotopic.io import Reading
 from taxotopic.labels.cells import NONE
 from taxotopic.labels.locating import by_id, text_key
-from taxotopic.labels.reading import TEACHING, read_labels
+from taxotopic.labels.reading import TEACHING, read_answers
 from taxotopic.models.fitted import Fitted
 from taxotopic.models.verdicts import Verdicts
 from taxotopic.text.encoder import Encoder
@@ -102,7 +102,7 @@ def _cell(topic_id: str | None, is_ruled_out: bool) -> str:
 
 def _listed(fitted: Fitted, shelf: Shelf, source: Any, reading: Reading) -> list[Example]:
     taxonomy = fitted.tree.taxonomy
-    rows = by_id(read_labels(source, "examples", reading).resolved(taxonomy), shelf.corpus).rows
+    rows = by_id(read_answers(source, "examples", reading, taxonomy), shelf.corpus).rows
     return [
         (text, _cell(None if topic == NONE else taxonomy.ids[topic], is_ruled_out))
         for text, topic, is_ruled_out in rows.select("text", "topic", "is_ruled_out").iter_rows()

@@ -70,7 +70,7 @@ class Job:
             **self.recipe.options,
         )
         warnings = [record.getMessage() for record in heard.buffer]
-        handle = replace(model.handle, fast=self.fast, threads=self.threads)
+        handle = replace(model.handle, fast=self.fast)
         with Workers(self.threads, quiet=True) as workers:
             return Outcome(Survey.of(handle, self.shelf, workers), warnings)
 

@@ -23,7 +23,7 @@ SHOWN_CHARACTERS = 50_000
 
 def warmed(handle: Handle) -> Fitted:
     """The model, with its kernels and encoder loaded. No cache keeps anything of the texts that it tags."""
-    fitted = replace(handle, cache=None, threads=1).fitted
+    fitted = replace(handle, cache=None).fitted
     title = fitted.tree.titles[0]
     for texts in ([title], [f"<p>{title}.</p> {title}é", ""]):
         for top, leaf in ((None, False), (3, True)):

@@ -3,7 +3,7 @@
 import shutil
 import threading
 import time
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
@@ -47,8 +47,10 @@ class Running(NamedTuple):
 class Versions:
     """`current` is replaced in one step by a model that is warm, so requests need no lock to read it."""
 
-    def __init__(self, folder: Path, given: Handle, shelf: Shelf, cache: Path | None, quiet: bool) -> None:
-        self._given, self._shelf, self._cache = given, shelf, cache
+    def __init__(
+        self, folder: Path, given: Handle, shelf: Shelf, cache: Path | None, threads: int | None, quiet: bool
+    ) -> None:
+        self._given, self._shelf, self._cache, self._threads = given, shelf, cache, threads
         self._lock = threading.Lock()
         self.running: Running | None = None
         self.failure: str | None = None
@@ -69,7 +71,7 @@ class Versions:
             number = next(
                 number for number in count(self.current.number + 1) if not folder_of(number).exists()
             )
-            options = self._given.fast, self._cache, self._given.threads
+            options = self._given.fast, self._cache, self._threads
             refit = Refit(Job(recipe, taxonomy, examples, self._shelf, folder_of(number), *options))
             waiter = threading.Thread(target=self._wait, args=(refit, number), daemon=True)
             self.running, self.failure = Running(refit, waiter, time.monotonic()), None
@@ -119,11 +121,11 @@ class Versions:
             self.failure, self.running = f"The refit failed, and the model is as before. {error}", None
 
     def _handle(self, number: int) -> Handle:
-        given, folder = self._given, self.record.folder_of(number)
-        handle = handle_of(folder, given.fast, self._cache, given.threads) if number else given
-        return replace(handle, threads=given.threads)
+        return (
+            handle_of(self.record.folder_of(number), self._given.fast, self._cache) if number else self._given
+        )
 
     def _opened(self, number: int, quiet: bool) -> Version:
         handle = self._handle(number)
-        with Workers(handle.threads, quiet=quiet) as workers:
+        with Workers(self._threads, quiet=quiet) as workers:
             return Version(number, warmed(handle), Survey.of(handle, self._shelf, workers), [])

@@ -31,7 +31,8 @@ def count(
     docs: options.Docs,
     by: Annotated[str | None, Option(metavar="COLUMN", help="Count in each group of this column.")] = None,
     checked: Annotated[
-        Path | None, Option(metavar="FILE", help="Labels for a random sample, which correct the shares.")
+        list[Path] | None,
+        Option(metavar="FILE", help="Labels for a random sample, which correct the shares."),
     ] = None,
     margin: Annotated[float, Option(help="Say how many documents to check for intervals of ± this.")] = 0.05,
     output: options.OutputTable = None,

@@ -14,7 +14,7 @@ Every = Annotated[
 ]
 By = Annotated[str | None, Option(metavar="COLUMN", help="Show each group of this column side by side.")]
 Checked = Annotated[
-    Path | None,
+    list[Path] | None,
     Option(metavar="FILE", help="Labels for a random sample, which measure the tags and correct the shares."),
 ]
 
@@ -36,12 +36,15 @@ def report(
 
 @options.shared("fast cache id text date date_format encoding threads quiet")
 def chart(
-    source: Annotated[Path, Argument(metavar="TRENDS|MODEL", help="A table that `track` wrote, or a model.")],
+    source: Annotated[
+        Path, Argument(metavar="TABLE|MODEL", help="A table from `track` or `count`, or a model.")
+    ],
     output: Annotated[
         Path, Option("--output", "-o", metavar="FILE.svg|png|pdf", help="The picture to write.")
     ],
     docs: Annotated[
-        list[Path] | None, Argument(metavar="DOCS", help="Dated documents to track with the model.")
+        list[Path] | None,
+        Argument(metavar="DOCS", help="Documents to track with the model, or without dates, to count."),
     ] = None,
     topics: Annotated[
         list[str] | None,
@@ -58,5 +61,5 @@ def chart(
     checked: Checked = None,
     **shared: Any,
 ) -> None:
-    """Draw topics' shares over time, or a model's topic sizes, as SVG, PNG or PDF."""
+    """Draw topics' shares, over time or as bars with their intervals, as SVG, PNG or PDF."""
     taxotopic.chart(**options.given(locals(), docs=docs or None))

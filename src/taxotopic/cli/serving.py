@@ -26,7 +26,8 @@ def serve(
         Option(metavar="DIR", help="For the answers, the edited taxonomy and refits. Default: MODEL-review."),
     ] = None,
     examples: Annotated[
-        Path | None, Option(help="Its examples, unless all are among DOCS.", rich_help_panel=_REFITS)
+        list[Path] | None,
+        Option(metavar="FILE", help="Its examples, unless all are among DOCS.", rich_help_panel=_REFITS),
     ] = None,
     reference: Annotated[
         list[str] | None, Option(metavar="SOURCE", help="Its references.", rich_help_panel=_REFITS)

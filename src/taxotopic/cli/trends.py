@@ -23,7 +23,8 @@ def track(
         Option(metavar="COLUMN", help="Track each group of this column, and mark where they differ."),
     ] = None,
     checked: Annotated[
-        Path | None, Option(metavar="FILE", help="Labels for a random sample, which correct the curves.")
+        list[Path] | None,
+        Option(metavar="FILE", help="Labels for a random sample, which correct the curves."),
     ] = None,
     window: Annotated[int, Option(help="Smooth over this many periods.")] = 1,
     method: options.Method = "default",

@@ -29,12 +29,13 @@ class Checked:
     surely: csr_array
     perhaps: csr_array
     tree: Tree
+    skipped: int = 0  # Rows for measuring that have no answer, between others that have.
 
     @classmethod
     def of(cls, labels: Labels, corpus: Collection, tree: Tree) -> Self:
         labels = located(labels.without_teaching(), corpus)
         drawn = labels.rows.filter(labels.rows["for"] == MEASURING)["row"].unique().to_numpy()
-        if len(drawn) and (skipped := np.ptp(drawn) + 1 - len(drawn)):
+        if skipped := len(drawn) and int(np.ptp(drawn)) + 1 - len(drawn):
             log.warning(f"{labels.place}: {skipped:,} rows were skipped. If they were hard, that is a bias.")
         rows = labels.rows.sort("document", "row")
         votes = tally(replace(labels, rows=rows), rows["document"], tree.taxonomy)
@@ -52,4 +53,5 @@ class Checked:
             rolled_up((weights > 0).astype(float), tree),
             csr_array((np.ones(len(places)), (partial[places], topics)), weights.shape),
             tree,
+            skipped,
         )

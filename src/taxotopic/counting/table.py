@@ -29,10 +29,10 @@ def count_table(
     shards: Iterable[Shard],
     by: str | None,
     labels: Labels | None,
-    margin: float,
+    margin: float | None,
     workers: Workers,
 ) -> pl.DataFrame:
-    """`shards` are those of `corpus`, for the pass in which the model reads them."""
+    """`shards` are those of `corpus`, for the pass in which the model reads them. No `margin`, no advice."""
     tree = handle.saved.tree
     groups = groups_of(corpus, by, len(tree))
     sample = None if labels is None else Checked.of(labels, corpus, tree)
@@ -40,7 +40,8 @@ def count_table(
     parts = workers.map_shards(task, numbered_shards(shards))
     census = reduce(operator.add, workers.progress(parts, "Counting", len(corpus.shards)))
     shares = None if sample is None else Shares(*np.stack(list(checked_shares(census, sample)), axis=1))
-    _advise(census, shares, margin)
+    if margin is not None:
+        _advise(census, shares, margin)
     return _table(census, shares, groups, tree)
 
 
@@ -75,7 +76,7 @@ def _advise(census: Census, shares: Shares | None, margin: float) -> None:
         f"For ±{100 * margin:g} points{' in every group' * (len(census.sizes) > 1)}, check up to {needed:,} "
         f"of the {size:,} documents: `review --for measuring --size {needed}`, then `count --checked`."
     )
-    if shares is None:
+    if shares is None or census.checked.is_empty():
         log.warning(f"These shares are unchecked: they include the tagger's mistakes. {advice}")
         return
     widest = (shares.high - shares.low).max() / 2

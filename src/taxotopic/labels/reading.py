@@ -128,10 +128,8 @@ def read_labels(source: Any, role: str, reading: Reading, *, is_gold: bool = Fal
     return Labels(place, rows, is_gold and "for" not in table)
 
 
-def read_answers(source: Any, role: str, reading: Reading, taxonomy: Taxonomy) -> Labels | None:
-    """The resolved labels of `--examples` or `--checked`, if that was given. It may list several files."""
-    if source is None:
-        return None
+def read_answers(source: Any, role: str, reading: Reading, taxonomy: Taxonomy) -> Labels:
+    """The resolved labels of `--examples` or `--checked`, which may list several files."""
     is_listed = isinstance(source, list | tuple) and all(
         isinstance(each, str | os.PathLike) for each in source
     )
@@ -140,7 +138,7 @@ def read_answers(source: Any, role: str, reading: Reading, taxonomy: Taxonomy) -
 
 
 def read_checked(source: Any, reading: Reading, taxonomy: Taxonomy) -> Labels | None:
-    return read_answers(source, "checked", reading, taxonomy)
+    return None if source is None else read_answers(source, "checked", reading, taxonomy)
 
 
 def _columns(place: str, reading: Reading, is_gold: bool) -> Columns:

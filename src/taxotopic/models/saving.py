@@ -35,22 +35,20 @@ class Handle:
     part: Path | None = None
     fast: bool = False
     cache: VectorCache | None = field(default=None, compare=False)
-    threads: int | None = None
 
     @lazy
     def fitted(self) -> Fitted:
         return self.saved.using(fast=self.fast, cache=self.cache)
 
     def __reduce__(self) -> tuple[Any, tuple[Any, ...]]:
-        options = self.fast, self.cache, 1  # A worker's own threads take one task each.
         # The folder may hold another model by now, or none.
         if self.part is None or not self.part.is_dir():
-            return Handle, (self.saved, None, *options)
-        return _mapped, (self.part.absolute(), *options)
+            return Handle, (self.saved, None, self.fast, self.cache)
+        return _mapped, (self.part.absolute(), self.fast, self.cache)
 
 
-def _mapped(part: Path, fast: bool, cache: VectorCache | None, threads: int) -> Handle:
-    return Handle(_mapped_once(part), part, fast, cache, threads)
+def _mapped(part: Path, fast: bool, cache: VectorCache | None) -> Handle:
+    return Handle(_mapped_once(part), part, fast, cache)
 
 
 @lru_cache(maxsize=2)

@@ -35,6 +35,7 @@ class Accuracy:
     """
 
     checked: int
+    skipped: int
     taught: int
     is_reused: bool
     exact: Rate
@@ -58,6 +59,7 @@ class Accuracy:
         topics = [rows.sum(axis=0) for rows in (tagged - tagged * perhaps, tagged * truth, truth)]
         return cls(
             len(is_taught),
+            sample.skipped,
             int(is_taught.sum()),
             is_reused,
             Rate(int(is_exact.sum()), int(is_judged.sum())),

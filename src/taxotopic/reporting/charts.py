@@ -82,8 +82,7 @@ def trend_chart(
         "Periods with very few documents are left out.": len(shown) < (table["total"] > 0).sum(),
         f"Smaller groups ({left_out:,}) are left out.": left_out > 0,
     }
-    text = wrap(" ".join(note for note, holds in notes.items() if holds), _CAPTION_LENGTH)
-    caption = alt.Title(text or "", orient="bottom", anchor="start", fontSize=11, fontWeight="normal")
+    caption = _caption(" ".join(note for note, holds in notes.items() if holds))
     if not has_panels and by is None:
         return _styled(alt.layer(*layers, data=_inline(shown), title=caption, width=_WIDTH, height=_HEIGHT))
     width, height = _PANEL if has_panels else (_WIDTH, _HEIGHT)
@@ -107,6 +106,33 @@ def size_chart(table: pl.DataFrame) -> alt.Chart:
     return _styled(bars.encode(across, down, tooltip=["title:N", "documents:Q"]))
 
 
+def share_chart(table: pl.DataFrame, by: str | None, left_out: int) -> alt.LayerChart:
+    """A bar for each row of `title share low high`, and with `by` also `group`. Intervals may be null."""
+    is_checked = table["low"].count() > 0
+    notes = "A line is a 95% interval." if is_checked else "Unchecked: these include the tagger's mistakes."
+    notes += f" Smaller groups ({left_out:,}) are left out." * (left_out > 0)
+    titles = table["title"].unique(maintain_order=True).to_list()
+    base = alt.Chart().encode(alt.Y("title:N", title=None, sort=titles))
+    bars = base.mark_bar(color=_ACCENT, opacity=0.6)
+    if by is not None:
+        names = table["group"].unique(maintain_order=True).to_list()
+        base = base.encode(alt.YOffset("group:N", sort=names))
+        bars = base.mark_bar(opacity=0.8).encode(
+            alt.Color("group:N", title=by, sort=names, legend=alt.Legend(symbolType="square"))
+        )
+    measure = "Corrected share of documents" if is_checked else "Share of documents tagged"
+    bars = bars.encode(
+        alt.X("share:Q", title=measure, axis=alt.Axis(format="~%", tickCount=6)),
+        tooltip=["title:N", *(alt.Tooltip(f"{name}:Q", format=".1%") for name in ("share", "low", "high"))],
+    )
+    lines = base.mark_rule(strokeWidth=1.5).encode(alt.X("low:Q"), alt.X2("high:Q"))
+    return _styled(
+        alt.layer(
+            bars, *[lines] * is_checked, data=_inline(table), title=_caption(notes), width=_WIDTH * 3 // 4
+        )
+    )
+
+
 def save_chart(chart: alt.TopLevelMixin, path: Path) -> None:
     import vl_convert
 
@@ -118,6 +144,11 @@ def save_chart(chart: alt.TopLevelMixin, path: Path) -> None:
             scratch.write_bytes(vl_convert.vegalite_to_pdf(specification))
         else:
             scratch.write_bytes(vl_convert.vegalite_to_png(specification, scale=_PNG_SCALE))
+
+
+def _caption(text: str) -> alt.Title:
+    lines = wrap(text, _CAPTION_LENGTH) or ""
+    return alt.Title(lines, orient="bottom", anchor="start", fontSize=11, fontWeight="normal")
 
 
 def _inline(table: pl.DataFrame) -> dict[str, Any]:

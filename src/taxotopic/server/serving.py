@@ -4,7 +4,6 @@ import os
 import re
 from concurrent.futures import Future, wait
 from contextlib import ExitStack, suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, Unpack
 
@@ -60,7 +59,7 @@ def serve(
     token = os.environ.get("TAXOTOPIC_TOKEN") or None
     with suppress(KeyboardInterrupt), ExitStack() as stack:
         held = stack.enter_context(bound(host, port, token))
-        handle = replace(handle_of(model, fast, cache, threads), threads=threads)
+        handle = handle_of(model, fast, cache)
         workers = stack.enter_context(Workers(threads, quiet=quiet))
         place = Path(model).resolve() if isinstance(model, str | Path) else None
         name = re.sub(r"[^\w.-]+", "-", place.name) if place else "model"
@@ -75,7 +74,7 @@ def serve(
             stack.enter_context(claimed(folder))
             shelf = Shelf.of(corpus, seed)
             recipe = Recipe.of(handle.saved, shelf, examples, reference, encoder, Reading(**reading))
-            desk = Desk(folder, handle, shelf, recipe, None if cache is None else Path(cache), quiet)
+            desk = Desk(folder, handle, shelf, recipe, None if cache is None else Path(cache), threads, quiet)
             stack.callback(desk.versions.cancel)
             _prepare(desk)
             app = application(name, lambda: desk.versions.current.fitted, desk)

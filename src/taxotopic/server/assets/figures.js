@@ -79,5 +79,6 @@ function drawn(figures, about) {
     rows.length > 0 && table(["Topic", "Share", "95% interval"], rows),
     rows.length > 0 && rows.length < figures.topics && h("p.minor",
       `These are the largest of ${number(figures.topics)} topics. `, h("code", "count --checked"), " gives them all."),
+    measured && h("p.minor.publish", "To publish these figures: ", h("code", figures.command)),
   ];
 }
