@@ -8,6 +8,7 @@ from taxotopic._runtime.kernels import kernel
 from taxotopic._runtime.workers import Workers
 
 _CLUSTER_ROUNDS = 6
+_PAIRS_A_TASK = 8192
 
 
 def product(rows: Csr, dense: np.ndarray, workers: Workers | None = None) -> np.ndarray:
@@ -56,7 +57,12 @@ def _multiply_transposed(rows: Csr, dense: Float32Grid, product: Float32Grid) ->
 def pair_products(left: np.ndarray, rows: np.ndarray, right: np.ndarray, others: np.ndarray) -> np.ndarray:
     """The product of `left[row]` and `right[other]` for each pair, without copying those rows."""
     products = np.empty(len(rows), np.float32)
-    _multiply_pairs(left, rows.astype(np.int32), right, others.astype(np.int32), products)
+
+    def fill(first: int, last: int) -> None:
+        some, their = rows[first:last].astype(np.int32), others[first:last].astype(np.int32)
+        _multiply_pairs(left, some, right, their, products[first:last])
+
+    Workers.current().map_blocks(fill, len(rows), _PAIRS_A_TASK)
     return products
 
 

@@ -1,6 +1,7 @@
 """Learning the student: a vector for each word, whose weighted sum imitates the encoder."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -74,19 +75,23 @@ def learn_student(
     `documents` is the corpus's tf-idf, whose `taught_rows` have the centred vectors `targets`.
     """
     # Every lone word's vector shares a direction. And rare words, which tf-idf favours, are read less well.
-    table = (vectors - vectors.mean(axis=0)) / np.maximum(idf[columns, None], 1) ** np.float32(0.5)
+    table = vectors - vectors.mean(axis=0)
+    table /= np.maximum(idf[columns, None], 1) ** np.float32(0.5)
     if len(targets):
         taught = csr_array(documents[taught_rows][:, columns])
         sums = product(Csr.of(taught), table, workers)
         usual = np.float32(np.linalg.norm(sums, axis=1).mean() + 1e-9)
-        table, sums = table / usual, sums / usual
+        table /= usual
+        sums /= usual
         # A linear map of the space mends every word, seen or not. The ridge draws it towards no change.
         ridge = np.float32(_RIDGE) * np.eye(table.shape[1], dtype=np.float32)
         mapping = np.linalg.solve(sums.T @ sums + ridge, sums.T @ targets + ridge / 2).astype(np.float32)
-        table = table @ mapping
+        mapped = workers.meanwhile(partial(np.matmul, table, mapping))
         # A word of one document alone would take on that document's vector, which a model must not hold.
         shared = np.flatnonzero(np.bincount(taught.indices, minlength=len(columns)) > 1)
-        table[shared] += _ridge_regression(csr_array(taught[:, shared]), targets - sums @ mapping, workers)
+        changes = _ridge_regression(csr_array(taught[:, shared]), targets - sums @ mapping, workers)
+        table = mapped()
+        table[shared] += changes
     student = WordVectors.of(columns, table, len(idf), np.zeros(table.shape[1]))
     some = Csr.of(documents[:: max(documents.shape[0] // _MOST_CENTRED, 1)])
     placed = np.empty((some.height, table.shape[1]), np.float32)

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from taxotopic._linalg.sparse import Csr
+from taxotopic._linalg.sparse import BLOCK, Csr
 from taxotopic._runtime.arrays import Float32Grid, Float32s, Int8Grid, Int32s
 from taxotopic._runtime.kernels import kernel
 from taxotopic._runtime.workers import Workers
@@ -34,13 +34,15 @@ class WordVectors:
         """Store the `vectors` of some `columns` in eight bits a number."""
         rows = np.full(width, -1, np.int32)
         rows[columns] = np.arange(len(columns))
-        scales = (np.abs(vectors).max(axis=1, initial=1e-20) / 127).astype(np.float32)
-        return cls(
-            rows,
-            np.rint(vectors / scales[:, None]).astype(np.int8, order="C"),
-            scales,
-            centre.astype(np.float32),
-        )
+        table, scales = np.empty(vectors.shape, np.int8), np.empty(len(vectors), np.float32)
+
+        def fill(first: int, last: int) -> None:
+            some = vectors[first:last]
+            scales[first:last] = np.abs(some).max(axis=1, initial=1e-20) / 127
+            table[first:last] = np.rint(some / scales[first:last, None])
+
+        Workers.current().map_blocks(fill, len(vectors), BLOCK)
+        return cls(rows, table, scales, centre.astype(np.float32))
 
     def write(self, weights: Csr, vectors: np.ndarray, first_axis: int = 0) -> None:
         """Write each document's centred unit vector to `vectors`, from `first_axis` on."""

@@ -163,7 +163,10 @@ def _latent_vectors(weights: Csr, frequencies: np.ndarray, seed: int, workers: W
 def _vectors(embedder: Embedder, batch: Batch, workers: Workers) -> np.ndarray:
     """From the documents' words alone."""
 
-    def some(first: int, last: int) -> np.ndarray:
-        return embedder.vectors(batch.weights.between(first, last))
+    vectors = np.empty((batch.size, embedder.meaning_size + len(embedder.latent.centre)), np.float32)
 
-    return np.concatenate(workers.map_blocks(some, batch.size, BLOCK))
+    def fill(first: int, last: int) -> None:
+        vectors[first:last] = embedder.vectors(batch.weights.between(first, last))
+
+    workers.map_blocks(fill, batch.size, BLOCK)
+    return vectors

@@ -70,7 +70,8 @@ def _relevance(
     titled = wholeness(values_at(batch.matches, trained.topics)[rows, 0])
     nodes = [best, trainer.tree.lineages[best, 0]][: trainer.tree.lineages.shape[1]]
     relevance = Signals(trainer, trained, regions).relevance(weights)
-    log_odds = np.max([relevance.log_odds(batch, rows, each, titled) for each in nodes], axis=0)
+    judged = trainer.workers.map(lambda each: relevance.log_odds(batch, rows, each, titled), nodes)
+    log_odds = np.max(list(judged), axis=0)
     share = (presence @ logistic(log_odds) + 1) / (presence.sum() + 2)
     # A large taxonomy that covers most of a corpus was probably made to cover it all.
     highest = SHIFTS[1] + 0.5 * np.log(max(len(trainer.tree) / 30, 1))
