@@ -20,16 +20,14 @@ _BLOCK = 256
 
 
 class Candidates(NamedTuple):
-    """Pairs of an example and a topic. `pairs` is examples × topics.
+    """Pairs of an example and a topic. `pairs` is examples × topics, and holds their log odds.
 
-    `opinions` (pairs × scorers) add up to a pair's log odds, and the last includes its bias. A label is an
-    answer that several pairs may satisfy: `answers` is answers × pairs, `askers` has each answer's example,
-    and `shares` its part in that example.
+    A label is an answer that several pairs may satisfy: `answers` is answers × pairs, `askers` has each
+    answer's example, and `shares` its part in that example.
     """
 
     batch: Batch
     pairs: Csr
-    opinions: np.ndarray
     answers: csr_array
     askers: np.ndarray
     shares: np.ndarray
@@ -40,34 +38,29 @@ class Candidates(NamedTuple):
         batch: Batch,
         given: csr_array,
         barred: csr_array,
-        scorers: list[list[Scorer]],
+        scorers: list[Scorer],
         biases: np.ndarray,
         tree: Tree,
         workers: Workers,
     ) -> Self:
-        """The topics `given` and `barred` are examples × topics. Each list of `scorers` makes one opinion."""
+        """The topics `given` and `barred` are examples × topics."""
         paths = tree.with_ancestors
 
-        def some(first: int, last: int) -> tuple[Csr, np.ndarray]:
+        def some(first: int, last: int) -> Csr:
             block = batch.between(first, last)
-            best, _ = rank(block, [each for group in scorers for each in group], biases, tree, _RIVALS)
+            best, _ = rank(block, scorers, biases, tree, _RIVALS)
             rivals = members_of(best, np.ones(best.shape), best >= 0, len(tree)).T
             pairs = Csr.of((given[first:last] + rivals).tocsr().sorted_indices())
             rows, reached = rows_of(pairs.starts), paths[pairs.columns]
-            entries, opinions = rows_of(reached.indptr), []
-            for group in scorers:
-                grid = np.zeros((block.size, tree.column_count), np.float32)
-                for scorer in group:
-                    scorer.add(block, grid)
-                said = reached.data * grid[rows[entries], reached.indices]
-                opinions.append(np.bincount(entries, said, len(rows)))
-            opinions[-1] = opinions[-1] + biases[pairs.columns]
-            return pairs, np.column_stack(opinions)
+            entries, grid = rows_of(reached.indptr), np.zeros((block.size, tree.column_count), np.float32)
+            for scorer in scorers:
+                scorer.add(block, grid)
+            said = np.bincount(entries, reached.data * grid[rows[entries], reached.indices], len(rows))
+            return Csr.typed(pairs.starts, pairs.columns, said + biases[pairs.columns])
 
-        blocks, opinions = zip(*workers.map_blocks(some, batch.size, _BLOCK), strict=True)
-        pairs, said = Csr.stacked(blocks), np.concatenate(opinions).astype(np.float32)
+        pairs = Csr.stacked(workers.map_blocks(some, batch.size, _BLOCK))
         # A label that the taxonomy's own exclusions forbid cannot be learnt.
-        return cls(batch, pairs, said, *_answers(pairs, said.sum(axis=1) > NEVER / 2, given, barred, tree))
+        return cls(batch, pairs, *_answers(pairs, pairs.values > NEVER / 2, given, barred, tree))
 
 
 def rows_from(batch: Batch, rows: np.ndarray) -> Batch:

@@ -10,7 +10,6 @@ from taxotopic.tagging.learning.regression import TEMPERATURE, Regression, Terms
 from taxotopic.tagging.learning.training import Trained, Trainer
 from taxotopic.tagging.scorers import Fixed, Scorer
 from taxotopic.tagging.scorers.directions import Directions
-from taxotopic.tagging.scorers.titles import Titles
 from taxotopic.tagging.scorers.words import Words, length_factors
 
 
@@ -24,12 +23,11 @@ def corrected(trainer: Trainer, trained: Trained) -> Trained:
     rows = np.flatnonzero(is_labelled & (trained.topics[:, 0] >= 0))
     if not len(rows) or trained.biases.max() < NEVER / 2:
         return trained
-    batch, (titles, words, directions) = rows_from(data.batch, rows), trained.scorers
-    given, barred, *own = (each.T.tocsr()[rows] for each in (data.examples, barred, *trained.own))
+    batch, words = rows_from(data.batch, rows), trained.scorers[1]
+    given, barred, own = (each.T.tocsr()[rows] for each in (data.examples, barred, trained.own))
     parts = given.data * data.presence[rows][rows_of(given.indptr)] / (1 + trained.sizes[given.indices])
     smaller = Csr.typed(given.indptr, given.indices, trainer.size_weight * np.log1p(-parts))
-    of_words, of_centroids = (Fixed(Csr.of(each)) for each in own)
-    scorers: list[list[Scorer]] = [[titles], [words, of_words], [directions, of_centroids], [Fixed(smaller)]]
+    scorers: list[Scorer] = [*trained.scorers, Fixed(Csr.of(own)), Fixed(smaller)]
     candidates = Candidates.of(batch, given, barred, scorers, trained.biases, tree, trainer.workers)
     lines = rows_of(batch.weights.starts)
     factors = length_factors(batch.lengths, words.length_power) / np.bincount(lines, batch.weights.values)
@@ -41,15 +39,9 @@ def corrected(trainer: Trainer, trained: Trained) -> Trained:
 def _folded(trained: Trained, terms: Terms, columns: np.ndarray, trainer: Trainer) -> Trained:
     """The scorers with the `terms` in them, on the scale that they had before."""
     (titles, words, directions), count = trained.scorers, trainer.tree.column_count
-    of_titles, of_words, of_directions, of_biases = terms.scales / np.float32(TEMPERATURE)
     gain = np.float32(1 / TEMPERATURE)
-    votes = csr_array(of_words * words.votes.matrix(count) + gain * terms.votes.matrix(count))
-    vectors = of_directions * directions.vectors
-    vectors += trainer.tree.with_ancestors[:, columns] @ (gain * terms.directions)
-    biases = np.where(trained.biases < NEVER / 2, NEVER, of_biases * trained.biases + gain * terms.biases)
-    scorers = (
-        Titles(of_titles * titles.weights, float(of_titles * titles.whole)),
-        Words.of(votes, words.length_power),
-        Directions.of(vectors),
-    )
+    votes = csr_array(words.votes.matrix(count) + gain * terms.votes.matrix(count))
+    vectors = directions.vectors + trainer.tree.with_ancestors[:, columns] @ (gain * terms.directions)
+    biases = np.where(trained.biases < NEVER / 2, NEVER, trained.biases + gain * terms.biases)
+    scorers = titles, Words.of(votes, words.length_power), Directions.of(vectors)
     return trained._replace(scorers=scorers, biases=biases.astype(np.float32))

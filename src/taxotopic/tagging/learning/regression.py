@@ -2,6 +2,9 @@
 
 Every term is drawn towards no change, so a few labels move little and many take over. All are linear in
 what the scorers already read, so they fold into those and cost nothing when tagging.
+
+Labels set neither the scorers' weights nor how sure the scores are. An example has spread its topic to its
+neighbours, so even with its own part taken out it looks easier than other texts, and both would be too high.
 """
 
 import math
@@ -23,7 +26,6 @@ from taxotopic.tagging.tree import Tree
 class _Spreads(NamedTuple):
     """How far each kind of term is expected to move: the standard deviations of their priors."""
 
-    scales: float = 0.3  # Of the logarithm.
     biases: float = 1.0
     directions: float = 3.0
     votes: float = 10.0
@@ -38,11 +40,8 @@ MOST_OF_ONE = 0.6  # A direction that owes more than this to one example would g
 
 
 class Terms(NamedTuple):
-    """`scales` multiply the opinions. The rest are added: `biases` by topic,
-    `directions` by column, and `votes` as words × topics.
-    """
+    """What is added to the log odds: `biases` by topic, `directions` by column, `votes` as words × topics."""
 
-    scales: np.ndarray
     biases: np.ndarray
     directions: np.ndarray
     votes: Csr
@@ -57,9 +56,8 @@ class Regression:
         self.rows, self.shares = rows_of(pairs.starts), candidates.shares
 
         # Directions and votes are learnt only where an example's topic, or its likeliest rival, is.
-        said = candidates.opinions.sum(axis=1)
         is_answer = answers.T @ (np.diff(answers.indptr) == 1) > 0
-        is_near = is_answer | (_gaps(said, pairs) == 0)
+        is_near = is_answer | (_gaps(pairs.values, pairs) == 0)
         near = pairs._replace(values=is_near.astype(np.float32)).matrix(len(tree)).T.tocsr()
         self.votes = Csr.of(best_in_rows((near @ words.matrix(width)).T, _TOPICS_A_WORD))
         paths = tree.with_ancestors
@@ -68,11 +66,9 @@ class Regression:
         # `places` numbers the pairs' topics among those that occur, which in a large taxonomy are few.
         topics, self.places = np.unique(pairs.columns, return_inverse=True)
         self.paths = csr_array(paths[topics][:, self.columns])
-        self.placed = Csr.typed(pairs.starts, self.places, said)
+        self.placed = Csr.typed(pairs.starts, self.places, pairs.values)
         self.shape = len(self.columns), candidates.batch.vectors.shape[1]
-        self.sizes = [candidates.opinions.shape[1], len(tree), math.prod(self.shape), len(self.votes.values)]
-        # The scales are in every example, so they take shorter steps, which evens out the curvature.
-        self.pace = 1 / np.sqrt(1 + self.shares.sum() * _SPREADS.scales**2)
+        self.sizes = [len(tree), math.prod(self.shape), len(self.votes.values)]
 
     def solve(self) -> Terms:
         start = np.zeros(sum(self.sizes))
@@ -90,17 +86,12 @@ class Regression:
         directions = product(Csr.of(self.paths), terms.directions)
         sums = pair_products(given.batch.vectors, self.rows, directions, self.places)
         _add_votes(self.words, terms.votes, pairs._replace(values=sums), self._scratch())
-        return sums + terms.biases[pairs.columns] + given.opinions @ terms.scales
+        return sums + terms.biases[pairs.columns] + np.float32(TEMPERATURE) * pairs.values
 
     def _terms(self, point: np.ndarray) -> Terms:
         parts = np.split(point.astype(np.float32), np.cumsum(self.sizes)[:-1])
-        scales, biases, directions, votes = (part * by for part, by in zip(parts, _SPREADS, strict=True))
-        return Terms(
-            (TEMPERATURE * np.exp(np.clip(self.pace * scales, -10, 10))).astype(np.float32),
-            biases,
-            directions.reshape(self.shape),
-            self.votes._replace(values=votes),
-        )
+        biases, directions, votes = (part * by for part, by in zip(parts, _SPREADS, strict=True))
+        return Terms(biases, directions.reshape(self.shape), self.votes._replace(values=votes))
 
     def _errors(self, terms: Terms) -> tuple[float, np.ndarray]:
         """The labels' log loss, and its slope by each pair's log odds."""
@@ -119,16 +110,9 @@ class Regression:
         by_topic = transposed_product(
             self.placed._replace(values=errors), self.paths.shape[0], given.batch.vectors
         )
-        slopes = (
-            errors @ given.opinions * terms.scales * self.pace,
-            self.tree.sums(pairs.columns, errors),
-            (self.paths.T @ by_topic).ravel(),
-            votes.values,
-        )
-        prior = point.copy()
-        prior[: self.sizes[0]] *= self.pace**2
+        slopes = self.tree.sums(pairs.columns, errors), (self.paths.T @ by_topic).ravel(), votes.values
         slope = np.concatenate([each * spread for each, spread in zip(slopes, _SPREADS, strict=True)])
-        return loss + float((prior * point).sum()) / 2, slope + prior
+        return loss + float((point * point).sum()) / 2, slope + point
 
     def _scratch(self) -> np.ndarray:
         return np.zeros(len(self.tree), np.float32)

@@ -19,9 +19,6 @@ COVERAGE, BENEFIT, SHIFTS = 2.2, 0.44, (-0.66, 0.5)
 _LENIENCE, _LEAST_TRUST = 1.0, 0.05
 SHARPNESS, SHARPNESS_POWER = 0.575, 0.05
 GAP_POWER = 0.65
-# Examples widen the gaps between scores by more than they mend tags. They cannot measure that themselves:
-# a held-out example has narrower gaps than the corpus's other documents, which have confirmed their own tags.
-_TAUGHT_SHARPNESS, _FEW_EXAMPLES = 0.85, 10
 _ENOUGH_ROWS = 4000  # To estimate a share.
 
 
@@ -48,12 +45,10 @@ def teach(trainer: Trainer) -> tuple[Trained, Calibration]:
         from taxotopic.tagging.learning.correcting import corrected
 
         # While most documents are unlabelled, self-training spreads the correction to them.
-        count = int(trainer.is_example.sum())
-        guide = partial(corrected, trainer) if 0 < count < len(everyone) / 2 else None
+        guide = partial(corrected, trainer) if 0 < trainer.is_example.mean() < 0.5 else None
         trained = trainer.train(rounds, trust, guide)
         relevance, log_odds = _relevance(trainer, trained, regions(), everyone)
         correct_relevance(relevance, log_odds, trainer, trained)
-        sharpness *= _TAUGHT_SHARPNESS ** (count / (count + _FEW_EXAMPLES))
         return corrected(trainer, trained), Calibration(relevance, sharpness, GAP_POWER, rest)
     trained = trainer.train(rounds, trust)
     relevance, _ = _relevance(trainer, trained, regions(), everyone[:: len(everyone) // _ENOUGH_ROWS + 1])

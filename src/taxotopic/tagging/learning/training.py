@@ -86,7 +86,7 @@ class Trained(NamedTuple):
     topics: np.ndarray
     scores: np.ndarray
     seeds: csr_array
-    own: tuple[csr_array, csr_array]
+    own: csr_array
     sizes: np.ndarray
 
 
@@ -133,15 +133,15 @@ class Trainer:
         rounds = int(np.clip(LIMITS.scored_pairs // (data.batch.size * count), 1, rounds))
         trained = None
         for left in self.workers.progress(range(rounds, 0, -1), "Learning"):
-            own = changes[0] + changes[1]
+            own = changes
             if correct and trained and left <= _CORRECTED_ROUNDS:
                 scorers, biases = correct(trained)[:2]
             if data.denials:
-                own += NEVER * eye_array(self.tree.column_count, count) @ data.denials.barred
+                own = own + NEVER * eye_array(self.tree.column_count, count) @ data.denials.barred
             if chances is not None and settings.neighbours:
                 nearby = (chances @ self.neighbours()) * np.float32(settings.neighbours)
                 nearby.resize(own.shape)
-                own += nearby
+                own = own + nearby
             topics, scores = self._rank([*scorers, Fixed(Csr.of(own.T.tocsr()))], biases)
             shares = softmax(scores) * ~self.is_example[:, None]
             is_likely = shares > _LEAST_CHANCE
@@ -205,7 +205,7 @@ class Trainer:
 
     def _scorers(
         self, doubt: np.ndarray, taught: list[tuple[float, Learnt]]
-    ) -> tuple[tuple[Titles, Words, Directions], tuple[csr_array, csr_array]]:
+    ) -> tuple[tuple[Titles, Words, Directions], csr_array]:
         """The prior times `doubt`, plus each of `taught` with its weight; and the changes that go with them.
 
         Linear scorers of the same kind add up to one, which costs a document no more than either.
@@ -218,14 +218,12 @@ class Trainer:
             of_centroids = np.float32(weight) * self.centroid_weights
             directions += of_centroids[:, None] * learnt.centroids
             by_centroids = by_centroids + scale_rows(learnt.centroid_changes, of_centroids)
-            changes = scale_rows(learnt.vote_changes, np.float32(weight) * self.word_weights)
-            changes.data *= factors[changes.indices]
-            by_words = by_words + changes
+            of_votes = scale_rows(learnt.vote_changes, np.float32(weight) * self.word_weights)
+            of_votes.data *= factors[of_votes.indices]
+            by_words = by_words + of_votes
         titles = Titles(self._title_weights(doubt), self.whole_title)
-        return (titles, words(), Directions.of(self.tree.with_ancestors @ directions)), (
-            by_words,
-            by_centroids,
-        )
+        changes = by_words + by_centroids
+        return (titles, words(), Directions.of(self.tree.with_ancestors @ directions)), changes
 
     def _summed_votes(self, taught: list[tuple[float, Learnt]]) -> Words:
         def weighted(weight: float, votes: Csr) -> csr_array:
