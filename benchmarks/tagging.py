@@ -9,10 +9,13 @@ MiniLM's time is that of its first 1,500 documents, scaled to them all.
 import argparse
 import tempfile
 import time
+import timeit
 from pathlib import Path
 
 from archives import TAXOTOPIC, cost, table
 from labelled import load, zero_shot
+
+import taxotopic as tt
 
 SAMPLE = 1500
 IPTC = "taxonomies/iptc-cptall-en-GB.json"
@@ -21,6 +24,17 @@ MODES = {"Default": [], "`--fast`": ["--fast"], "`--encoder none`": ["--encoder"
 
 def best(*arguments, threads=1):
     return min(cost(*TAXOTOPIC, *arguments, "--quiet", "--threads", threads) for _ in range(3))
+
+
+def in_python(folder, mode, threads):
+    """Seconds for both in this process, which has no start-up after the first time."""
+    docs, how = folder / "docs.parquet", {"threads": threads, "quiet": True}
+    options = {"fast": "fast" in mode, "encoder": "none" if "none" in mode else None}
+
+    def both():
+        tt.fit(folder / "taxonomy.csv", docs, **options, **how).classify(docs, **how)
+
+    return min(timeit.repeat(both, "gc.enable()", repeat=3, number=1))
 
 
 def beside_minilm(folder, scratch):
@@ -37,6 +51,7 @@ def beside_minilm(folder, scratch):
         times = [f"{done.cpu_seconds:.2f}" for done in one]
         ratio = rival / sum(done.cpu_seconds for done in one)
         walls = [f"{sum(done.seconds for done in runs):.2f}" for runs in (one, two)]
+        walls += [f"{in_python(folder, mode, threads):.2f}" for threads in (1, 2)]
         yield [folder.name, f"{len(docs):,}", mode, *times, f"{rival:.0f}", f"{ratio:.0f}×", *walls]
 
 
@@ -72,6 +87,8 @@ def main():
             "MiniLM",
             "Ratio",
             "Wall, 1 thread",
+            "2 threads",
+            "In Python, 1 thread",
             "2 threads",
         ]
         rows = [row for name in ("20ng", "agnews") for row in beside_minilm(data / name, scratch)]

@@ -21,6 +21,8 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 signed = cast(Callable[[Any], int], np.int64)
 unsigned = cast(Callable[[Any], int], np.uint64)
 
+STREAM_STEP = np.uint64(0x9E3779B97F4A7C15)  # What `next_random` adds to its state.
+
 # The kernels imported so far whose annotations give a whole signature, which helpers can compile ahead.
 declared: list[Any] = []
 
@@ -75,7 +77,7 @@ def inlined(function: Function) -> Function:
 @inlined
 def next_random(state: np.uint64) -> tuple[np.uint64, float]:
     """One step of SplitMix64: the next state, and a number in [0, 1). Any value is a good seed."""
-    state = state + np.uint64(0x9E3779B97F4A7C15)
+    state = state + STREAM_STEP
     bits = (state ^ (state >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
     return state, float((bits ^ (bits >> np.uint64(31))) >> np.uint64(11)) * 2.0**-53

@@ -12,13 +12,13 @@ from taxotopic.evaluation.confusions import confusions
 from taxotopic.evaluation.curves import paired_curves, period_length, read_periods
 from taxotopic.evaluation.distances import dtw_distance, euclidean_distance
 from taxotopic.evaluation.f1 import by_topic, precision_recall_f1, with_ancestors
-from taxotopic.evaluation.inputs import name_of, numbers, spelled
+from taxotopic.evaluation.inputs import numbers, spelled
 from taxotopic.evaluation.ranking import USUAL_MEASURES, score_queries
 from taxotopic.evaluation.runs import read_qrels, read_run
 from taxotopic.evaluation.significance import paired_t_test
 from taxotopic.evaluation.tags import implied_taxonomy, positions
 from taxotopic.io import Reading, check_output, read_table, write_table
-from taxotopic.io.files import naming, quoted
+from taxotopic.io.files import name_of, naming, quoted
 from taxotopic.io.small import read_columns
 from taxotopic.labels.reading import TEACHING, TOPIC_COLUMNS, Labels, read_labels
 from taxotopic.labels.votes import tally

@@ -97,8 +97,7 @@ def _reranker(searcher: Searcher, name: PathLike | None, cache: PathLike | None,
     if name is None:  # By its name, so that its being out of reach is an error.
         name = default_source(language).name
     if (found := searcher.rerankers.get(str(name))) is None:
-        texts = collection.shards[0].released().texts
-        sample = [texts[row] for row in range(0, len(texts), len(texts) // 200 + 1)]
+        sample = collection.shards[0].released().texts.spread()
         if (encoder := choose_encoder(name, language, sample, quiet=quiet)) is None:
             raise InputError(_NO_ENCODER.format(" that can read the documents"))
         found = searcher.rerankers[str(name)] = Reranker(searcher.index, encoder, VectorCache.in_memory())

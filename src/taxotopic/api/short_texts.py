@@ -85,8 +85,7 @@ class Ads:
         vectors = choose_cache(cache)
         with Workers(threads, quiet=quiet) as workers:
             shard = merge(collect(ads, _language(model, language), reading, workers))
-            sample = [shard.texts[row] for row in range(0, len(shard), len(shard) // 200 + 1)]
-            chosen = choose_encoder(encoder, shard.analyser.language, sample, quiet=quiet)
+            chosen = choose_encoder(encoder, shard.analyser.language, shard.texts.spread(), quiet=quiet)
             self._vectors = AdVectors(shard, model, chosen, fast, vectors, workers)
 
     def __len__(self) -> int:

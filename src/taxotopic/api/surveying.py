@@ -14,11 +14,10 @@ from taxotopic._runtime.workers import Workers
 from taxotopic.api.applying import paced
 from taxotopic.api.shaping import with_own_columns
 from taxotopic.api.tagging import counted, summarised
-from taxotopic.corpus import Collection, Shard
+from taxotopic.corpus import Collection, Shard, numbered_shards
 from taxotopic.counting.census import Census
 from taxotopic.counting.sample import Checked
 from taxotopic.io import write_table
-from taxotopic.labels.locating import numbered_shards
 from taxotopic.models.saving import Handle
 from taxotopic.models.verdicts import Verdicts
 from taxotopic.reporting.compiling import tagging_findings

@@ -16,10 +16,10 @@ from taxotopic._runtime.workers import Workers
 from taxotopic.api.delivery import check_destination, deliver, deliver_whole
 from taxotopic.errors import InputError, check_choice, check_count, log
 from taxotopic.evaluation.curves import read_periods
-from taxotopic.evaluation.inputs import name_of, numbers
+from taxotopic.evaluation.inputs import numbers
 from taxotopic.io import Reading
 from taxotopic.io.columns import Header, Places, locate, named
-from taxotopic.io.files import naming
+from taxotopic.io.files import name_of, naming
 from taxotopic.io.keeping import unused_name
 from taxotopic.io.small import read_columns
 from taxotopic.trends.calendar import PERIODS

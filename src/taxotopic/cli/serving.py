@@ -1,5 +1,6 @@
 """The `serve` command."""
 
+import gc
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -38,6 +39,7 @@ def serve(
     **shared: Any,
 ) -> None:
     """Tag texts over HTTP, also as Annif does. With DOCS, check and teach the tags in a browser."""
+    gc.set_threshold(200_000)  # Unlike other commands, this one may run for months.
     taxotopic.serve(
         **options.given(locals(), docs=docs or None, reference=options.sources(reference) or None)
     )

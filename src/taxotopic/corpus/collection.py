@@ -46,6 +46,14 @@ def cut_shards(batches: Iterable[pl.DataFrame], analyser: Analyser) -> Iterator[
         yield Shard(pl.concat(held, how="diagonal"), analyser)
 
 
+def numbered_shards(shards: Iterable[Shard]) -> Iterator[tuple[int, Shard]]:
+    """Each with the position of its first document."""
+    first = 0
+    for shard in shards:
+        yield first, shard
+        first += len(shard)
+
+
 @dataclass(frozen=True)
 class Collection:
     """Shards in order, all from one analyser, that can be read many times.

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from taxotopic._runtime.workers import Workers
-from taxotopic.corpus import Collection, Shard
+from taxotopic.corpus import Collection, Shard, numbered_shards
 from taxotopic.counting.census import Census
 from taxotopic.counting.groups import groups_of
 from taxotopic.counting.intervals import Shares, documents_to_check
@@ -16,7 +16,6 @@ from taxotopic.counting.sample import Checked
 from taxotopic.counting.shares import checked_shares
 from taxotopic.errors import log
 from taxotopic.io.keeping import unused_name
-from taxotopic.labels.locating import numbered_shards
 from taxotopic.labels.reading import Labels
 from taxotopic.models.saving import Handle
 from taxotopic.models.verdicts import Verdicts

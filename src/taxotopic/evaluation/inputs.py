@@ -1,18 +1,12 @@
 """What the readers of results and gold standards share."""
 
-import os
 from collections.abc import Sequence
-from typing import Any
 
 import polars as pl
 
 from taxotopic.errors import InputError
 from taxotopic.io.columns import Columns, Header, Places, first_of
 from taxotopic.io.files import quoted
-
-
-def name_of(source: Any, role: str) -> str:
-    return os.fspath(source) if isinstance(source, str | os.PathLike) else f"The {role} table"
 
 
 def spelled(required: Sequence[str], **spellings: Sequence[str]) -> Columns:

@@ -7,9 +7,9 @@ from typing import Any
 import polars as pl
 
 from taxotopic.errors import InputError
-from taxotopic.evaluation.inputs import check_filled, name_of, numbers, spelled
+from taxotopic.evaluation.inputs import check_filled, numbers, spelled
 from taxotopic.io.columns import Columns, MissingColumnError
-from taxotopic.io.files import naming, opened, quoted
+from taxotopic.io.files import name_of, naming, opened, quoted
 from taxotopic.io.small import read_columns, read_whole
 from taxotopic.io.sources import format_of
 

@@ -38,6 +38,11 @@ def naming(place: str) -> Iterator[None]:
         raise InputError(f"{place}: {error}") from error.__cause__
 
 
+def name_of(source: Any, role: str) -> str:
+    """What messages call a table, which may be a file."""
+    return os.fspath(source) if isinstance(source, str | os.PathLike) else f"The {role} table"
+
+
 def quoted(value: object, width: int = 60) -> str:
     """A value of the user's, short and harmless enough for a message."""
     text = str(value)

@@ -3,14 +3,14 @@
 import hashlib
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import replace
 from difflib import get_close_matches
 from itertools import islice
 
 import polars as pl
 
-from taxotopic.corpus import Shard
+from taxotopic.corpus import Shard, numbered_shards
 from taxotopic.errors import InputError, log
 from taxotopic.io.files import quoted
 from taxotopic.labels.reading import Labels
@@ -123,13 +123,6 @@ def with_ids(labels: Labels, shards: Iterable[Shard]) -> Labels:
     labels = located(labels, shards)
     ids = pl.concat([shard.rows["id"] for shard in shards]).gather(labels.rows["document"])
     return replace(labels, rows=labels.rows.with_columns(ids))
-
-
-def numbered_shards(shards: Iterable[Shard]) -> Iterator[tuple[int, Shard]]:
-    first = 0
-    for shard in shards:
-        yield first, shard
-        first += len(shard)
 
 
 def _words(text: str) -> str:

@@ -13,7 +13,7 @@ from taxotopic.io import Reading
 from taxotopic.io.choosing import check_length, document_columns
 from taxotopic.io.columns import Columns, Header, Places, Sample, as_text, first_of, locate
 from taxotopic.io.documents import joined_text
-from taxotopic.io.files import naming, quoted
+from taxotopic.io.files import name_of, naming, quoted
 from taxotopic.io.small import read_columns
 from taxotopic.labels.cells import NONE, Label, label_of, names_in
 from taxotopic.taxonomies import Taxonomy
@@ -100,7 +100,7 @@ def read_labels(source: Any, role: str, reading: Reading, *, is_gold: bool = Fal
 
     In a gold standard, rows need not name their documents, and an empty topic may mean none.
     """
-    place = os.fspath(source) if isinstance(source, str | os.PathLike) else f"The {role} table"
+    place = name_of(source, role)
     if isinstance(source, list | tuple) and source and all(isinstance(row, list | tuple) for row in source):
         if any(len(pair) != 2 for pair in source):
             raise InputError(f"Each row of the {role} list must be a pair: a text, then its topic.")

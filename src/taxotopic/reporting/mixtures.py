@@ -11,8 +11,7 @@ from scipy.sparse import csr_array
 from taxotopic._linalg.sparse import row_shares
 from taxotopic._linalg.topk import best_in_rows
 from taxotopic._runtime.workers import Workers
-from taxotopic.corpus import Collection, Shard
-from taxotopic.labels.locating import numbered_shards
+from taxotopic.corpus import Collection, Shard, numbered_shards
 from taxotopic.reporting.compiling import compile_findings
 from taxotopic.reporting.findings import Findings
 from taxotopic.reporting.survey import Survey, count_days, survey_shard

@@ -44,6 +44,10 @@ class Texts:
     def __getitem__(self, row: int) -> str:
         return str(self.data[self.offsets[row] : self.offsets[row + 1]].data, "utf-8")
 
+    def spread(self, most: int = 200) -> list[str]:
+        """Some texts, at even steps."""
+        return [self[row] for row in range(0, len(self), max(-(-len(self) // most), 1))]
+
     def to_series(self) -> pl.Series:
         import pyarrow as pa
 

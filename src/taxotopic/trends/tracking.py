@@ -11,10 +11,9 @@ import polars as pl
 from scipy.sparse import csr_array
 
 from taxotopic._runtime.workers import Workers
-from taxotopic.corpus import Shard
+from taxotopic.corpus import Shard, numbered_shards
 from taxotopic.counting.census import Census
 from taxotopic.errors import InputError
-from taxotopic.labels.locating import numbered_shards
 from taxotopic.models.fitted import Fitted
 from taxotopic.models.saving import Handle
 from taxotopic.models.verdicts import Verdicts

@@ -38,11 +38,11 @@ class Sources:
     found: Sequence[Labelled] = ()
     examples: Labelled | None = None
 
-    def some_texts(self, most: int = 200) -> list[str]:
+    def some_texts(self) -> list[str]:
         """A few texts of the first source that there is."""
         corpora = [*filter(None, [self.documents]), *self.references]
         shard = corpora[0].shards[0] if corpora else (self.examples or self.found[0]).shard
-        return [shard.texts[row] for row in range(0, len(shard), -(-len(shard) // most))]
+        return shard.texts.spread()
 
 
 @dataclass(frozen=True)

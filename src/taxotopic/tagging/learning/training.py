@@ -93,7 +93,7 @@ class Trained(NamedTuple):
 class Trainer:
     def __init__(self, data: TrainingSet, settings: Settings, seed: int, workers: Workers) -> None:
         self.data, self.tree, self.settings, self.workers = data, data.tree, settings, workers
-        self.seed, self.meaning_size = seed, data.titles.shape[1]
+        self.meaning_size = data.titles.shape[1]
         self.is_example = data.examples.sum(axis=0) > 0
         self.words = WordLearner.of(data.batch.weights, data.width, settings, workers)
         self.centroids = CentroidLearner.of(data.batch.vectors, self.meaning_size, settings, workers)
@@ -118,7 +118,10 @@ class Trainer:
         is_empty = catch_alls(self.tree) & (self.tree.parents < 0) & ~is_described
         # With plenty of documents, a parent would grow into a rival of its own children.
         self.biases = np.where(is_empty, NEVER, -np.log(self.plenty) * ~self.tree.is_leaf).astype(np.float32)
-        self.neighbours = workers.meanwhile(self._find_neighbours)
+        scales = np.sqrt(self.centroids.axis_weights)
+        self.neighbours = workers.meanwhile(
+            lambda: nearest_neighbours(data.batch.vectors * scales, seed, workers)
+        )
 
     def train(
         self, rounds: int, trust: np.ndarray, correct: Callable[[Trained], Trained] | None = None
@@ -161,10 +164,6 @@ class Trainer:
         is_supported |= self.tree.subtrees.T @ data.examples.sum(axis=1) > 0  # An ancestor has examples.
         barred = np.where(is_supported, biases, np.float32(NEVER))
         return Trained(scorers, barred, *self._rank(list(scorers), biases), seeds, changes, sizes)
-
-    def _find_neighbours(self) -> csr_array:
-        points = self.data.batch.vectors * np.sqrt(self.centroids.axis_weights)
-        return nearest_neighbours(points, self.seed, self.workers)
 
     def _seeds(self, weights: np.ndarray) -> csr_array:
         """Topics × documents: those that have a topic's name or meaning, as far as the prior agrees.

@@ -7,14 +7,13 @@ is left of the draw. No sum is ever taken across the lanes of one vector, which 
 
 import numpy as np
 
-from taxotopic._runtime.kernels import inlined, next_random, signed, unsigned
+from taxotopic._runtime.kernels import STREAM_STEP, inlined, next_random, signed, unsigned
 from taxotopic.topicmodels.lda.vectors import WIDTH, choose_lanes, load, store
 
 MOST_BATCH = 64
 # Where the parts of a float32 scratch array begin. Each member of a batch has a vector of summed
 # weights, a chosen lane, and the rest of its draw. From `FREE` on, the array is the sampler's.
 WEIGHTS, _LANES, _RESTS, FREE = (MOST_BATCH * place for place in (0, WIDTH, WIDTH + 1, WIDTH + 2))
-_STREAM_STEP = 0x9E3779B97F4A7C15  # What `next_random` adds to its state.
 
 
 @inlined
@@ -22,14 +21,12 @@ def draw_lanes(floats: np.ndarray, bits: np.ndarray, members: int, state: np.uin
     """Choose each member's lane, and return the next random state. `bits` is `floats` seen as uint32."""
     for member in range(members):
         # Each member has its own place in the stream, so this loop is vectorised.
-        floats[unsigned(_RESTS + member)] = next_random(state + np.uint64(member) * np.uint64(_STREAM_STEP))[
-            1
-        ]
+        floats[unsigned(_RESTS + member)] = next_random(state + np.uint64(member) * STREAM_STEP)[1]
     for member in range(0, members, WIDTH):
         lanes, rests = choose_lanes(floats, WEIGHTS + member * WIDTH, load(floats, _RESTS + member))
         store(bits, _LANES + member, lanes)
         store(floats, _RESTS + member, rests)
-    return state + np.uint64(members) * np.uint64(_STREAM_STEP)
+    return state + np.uint64(members) * STREAM_STEP
 
 
 @inlined
