@@ -60,3 +60,19 @@ def test_tasks_within_tasks_finish_when_every_thread_is_busy_and_pass_on_their_e
         assert list(workers.map(total, [3, 2, 3, 1])) == [125, 25, 125, 5]
         with pytest.raises(ValueError, match="too deep"):
             list(workers.map(total, [2, 1.5, 2]))
+
+
+def test_ctrl_c_ends_tasks_that_would_never_finish(python):
+    program = """
+import itertools, os, signal, threading
+signal.signal(signal.SIGINT, signal.default_int_handler)
+import polars
+from taxotopic._runtime.workers import Workers
+threading.Timer(0.5, os.kill, (os.getpid(), signal.SIGINT)).start()
+try:
+    with Workers(2) as workers:
+        workers.meanwhile(lambda: all(Workers.current().map(bool, itertools.repeat(1))))()
+except KeyboardInterrupt:
+    print("ended")
+"""
+    assert python(program).stdout == "ended\n"

@@ -2,11 +2,13 @@
 
 from collections import deque
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from threading import Condition, local
 from typing import Any, TypeVar
 
 Result = TypeVar("Result")
+
+_WAKING_SECONDS = 0.1
 
 
 class Pool(ThreadPoolExecutor):
@@ -37,10 +39,13 @@ class Pool(ThreadPoolExecutor):
         return future
 
     def result(self, future: Future[Result]) -> Result:
-        while hasattr(self._this_thread, "is_member") and not future.done():
-            self._run_inner(deque.pop)  # The newest is the likeliest to be the caller's own.
-            with self._changed:
-                self._changed.wait_for(lambda: future.done() or self._inner)
+        while not future.done():
+            if hasattr(self._this_thread, "is_member"):
+                self._run_inner(deque.pop)  # The newest is the likeliest to be the caller's own.
+                with self._changed:
+                    self._changed.wait_for(lambda: future.done() or self._inner)
+            else:  # Under Polars' signal handler, Ctrl+C cannot end a wait with no limit.
+                wait([future], _WAKING_SECONDS)
         return future.result()
 
     def _run_inner(self, take: Callable[[deque[Any]], Any]) -> None:
