@@ -1,6 +1,7 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
+import polars as pl
 import pytest
 
 import taxotopic as tt
@@ -76,3 +77,17 @@ except KeyboardInterrupt:
     print("ended")
 """
     assert python(program).stdout == "ended\n"
+
+
+def test_a_corpus_that_was_indexed_anew_is_not_called_damaged(tmp_path):
+    old = tt.index(["river flood"], tmp_path / "corpus", language="en")
+    new = tt.index(["cup final", "river bank"], tmp_path / "corpus", language="en")
+    with pytest.raises(tt.InputError, match="was replaced"):
+        old.search("river")
+    assert new.search({"q7": "river"}, feedback="none").select("query", "id").rows() == [("q7", "2")]
+
+
+def test_an_array_of_mixtures_never_lacks_a_row_of_its_table():
+    lda = tt.lda(["river flood rain", "cup final goal"] * 5, topics=2, language="en")
+    with pytest.raises(tt.InputError, match="neither an id nor a text"):
+        lda.transform(pl.DataFrame({"id": [1, None, 3], "text": ["river", None, "goal"]}))

@@ -67,3 +67,20 @@ def test_wide_has_a_column_for_each_topic_with_ancestors(model):
     assert model.classify([], wide=True).columns == wide.columns[:-1]
     marked = [[name for name in model.taxonomy.ids if row[name]] for row in wide.iter_rows(named=True)]
     assert marked == [["Sport", "Sport > Football"], ["Environment", "Environment > Floods"], []]
+
+
+def test_appended_rows_keep_the_columns_of_their_corpus(model):
+    tt.index({"text": ["cup final"], "Desk": ["north"], "size": [1]}, "corpus", keep="Desk", language="en")
+    tt.index({"text": ["river flood"], "desk": ["south"], "size": [2]}, "corpus", append=True)
+    tt.index(["tennis match"], "corpus", append=True)
+    tags = model.classify("corpus", keep_all=True)
+    assert tags["Desk"].to_list() == ["north", "south", None] and "size" not in tags
+
+
+def test_letter_case_makes_no_other_group(model):
+    docs = {
+        "text": ["cup final", "river flood", "tennis match", "wind"],
+        "desk": ["High", "high", "high", "low"],
+    }
+    expected = model.count(docs | {"desk": ["high", "high", "high", "low"]}, by="desk")
+    assert model.count(docs, by="desk").equals(expected)

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import polars as pl
 import pytest
 
@@ -168,3 +169,26 @@ def test_several_files_are_one_table_that_names_its_rows_by_file():
     assert read_answers(["one.csv", "two.csv"], "examples", Reading(), TREE).is_drawn
     with pytest.raises(tt.InputError, match=r"row 1 of two\.csv: no document has the id '3'"):
         placed(["one.csv", "two.csv"], texts[:2])
+
+
+def test_a_pair_with_an_integer_names_a_document_and_a_series_is_no_table():
+    assert placed([(2, "Golf"), ("a verdict", "C#")], ["red wine", "a putt"]) == [
+        (1, "a putt"),
+        (None, "a verdict"),
+    ]
+    with pytest.raises(tt.InputError, match="is not a table"):
+        said(pd.Series(["Golf"]))
+
+
+def test_a_series_keeps_the_ids_of_its_index(model):
+    frame = pd.DataFrame({"id": [7, 3], "body": ["Late goal wins the cup", "The river floods the town"]})
+    assert model.classify(frame.set_index("id")["body"])["id"].to_list() == ["7", "3"]
+    assert model.classify(frame["body"])["id"].to_list() == ["1", "2"]
+
+
+def test_a_topic_that_a_sample_never_names_is_pointed_out(model, news, caplog):
+    tags = model.classify(news).select("id", pl.col("topic").fill_null("none"))
+    model.count(news, checked=tags)
+    assert "never names" not in caplog.text
+    model.count(news, checked=tags.with_columns(pl.col("topic").replace("Sport > Tennis", "Sport")))
+    assert "never names 'Tennis'" in caplog.text

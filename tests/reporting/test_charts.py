@@ -107,6 +107,13 @@ def test_long_tables_and_shared_titles_are_charted_but_thin_periods_are_not():
     }
 
 
+def test_a_group_of_one_point_sets_no_scale(model, news):
+    odd = news.with_columns(
+        desk=pl.when(pl.int_range(pl.len()) > 0).then(pl.lit("all")).otherwise(pl.lit("odd"))
+    )
+    assert set(rows_of(model.chart(odd, by="desk"))["group"]) == {"all"}
+
+
 def test_faults_are_named(model, news, tmp_path):
     with pytest.raises(tt.InputError, match="no topic 'Chess'"):
         tt.chart(model.track(news), topics="Chess")

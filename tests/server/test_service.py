@@ -170,3 +170,10 @@ def test_the_command_has_the_functions_options_and_help_loads_no_server():
     assert ours ^ its == {"id", "text", "encoding", "reading"}
     program = "import sys, taxotopic.cli.app; sys.exit(bool({'fastapi', 'uvicorn'} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", program]).returncode == 0
+
+
+def test_an_option_in_the_query_string_is_not_ignored(service):
+    assert service.post("/classify?top=3", json={"texts": ["flood"]}).status_code == 400
+    name = service.get("/v1/projects").json()["projects"][0]["project_id"]
+    refusal = service.post(f"/v1/projects/{name}/suggest?threshold=0.9", data={"text": "flood"})
+    assert refusal.status_code == 400 and "threshold in the request's body" in refusal.json()["detail"]

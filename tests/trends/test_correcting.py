@@ -93,7 +93,7 @@ def test_undated_documents_may_be_in_the_sample(model, stream):
     assert floods(model, holed, labels(stream))["share"].to_list() == pytest.approx(
         true_floods(stream.filter(half=0)).to_list(), abs=1e-5
     )
-    with pytest.raises(tt.InputError, match="no checked document has a date"):
+    with pytest.raises(tt.InputError, match="no row for measuring whose document has a date"):
         floods(model, holed, labels(stream.filter(half=1)))
 
 
@@ -110,3 +110,13 @@ def test_topics_together_get_no_larger_share_than_their_parent(model, stream):
         )
         assert tops["share"].max() <= 1 + 4e-6
         assert table["share"].is_between(table["low"], table["high"]).all()
+
+
+def test_a_wobble_of_a_corrected_curve_is_no_burst():
+    periods = pl.date_range(pl.date(2020, 1, 1), pl.date(2025, 1, 1), "1y", eager=True)
+    table = pl.DataFrame(
+        {"period": periods, "popularity": [50.0, 200, 50, 50, 50, 50], "documents": [50, 50, 50, 50, 200, 50]}
+    ).with_columns(topic=pl.lit("a"), title=pl.lit("A"), total=1000, rising=None)
+    share = pl.col("popularity") / 1000
+    peaks = [tt.events(table.with_columns(low=share - by, high=share + by))["peak"][0] for by in (0.01, 0.05)]
+    assert [peak.year for peak in peaks] == [2021, 2024]

@@ -118,10 +118,19 @@ class Part:
             array = np.asarray(np.load(self.folder / f"{name}.npy", mmap_mode="c", allow_pickle=False))
             whole = _checksum(array) == self.checksums()[name]
         except Exception as error:  # A damaged header makes NumPy's parser raise nearly anything.
+            if self._is_replaced():
+                raise InputError(
+                    f"{self.folder.parent} was replaced while it was in use. Open it again."
+                ) from error
             raise damaged(self.folder.parent, f"{name} cannot be read") from error
         if not whole:
             raise damaged(self.folder.parent, f"{name} has changed since it was saved")
         return array
+
+    def _is_replaced(self) -> bool:
+        with suppress(OSError):
+            return self.folder.name.encode() not in (self.folder.parent / MANIFEST).read_bytes()
+        return False
 
     def read_all(self) -> dict[str, np.ndarray]:
         return {name: self.read(name) for name in self.checksums()}

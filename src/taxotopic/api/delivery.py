@@ -7,10 +7,13 @@ are written there as they are made, and the table that is returned has only the 
 from collections.abc import Iterator
 from functools import reduce
 from itertools import chain
+from typing import Any
 
+import numpy as np
 import polars as pl
 
 from taxotopic._runtime.storage import PathLike
+from taxotopic.errors import InputError
 from taxotopic.io import check_output, write_table
 
 
@@ -39,3 +42,12 @@ def deliver_whole(table: pl.DataFrame, output: PathLike | None) -> pl.DataFrame:
     """A short table is returned with its rows, whether or not it is written."""
     deliver(iter([table]), output)
     return table
+
+
+def one_for_each(docs: Any, results: np.ndarray) -> np.ndarray:
+    """Results have no ids here, so a row that was no document would shift all those after it."""
+    if hasattr(docs, "shape") and docs.shape[0] != len(results):
+        raise InputError(
+            "The table has rows with neither an id nor a text. Drop them, or give only the texts."
+        )
+    return results

@@ -14,9 +14,10 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d
 from taxotopic._linalg.sparse import members_of
 from taxotopic._runtime.workers import Workers
 from taxotopic.api.corpora import stream
+from taxotopic.api.delivery import one_for_each
 from taxotopic.api.fitting import fit
 from taxotopic.api.models import Model
-from taxotopic.errors import InputError
+from taxotopic.errors import InputError, log
 from taxotopic.io import read_documents
 from taxotopic.labels.cells import NONE, is_known, label_of
 from taxotopic.labels.classes import class_of_topics, match_codes, with_other_topics
@@ -78,7 +79,11 @@ class TaxonomyClassifier(ClassifierMixin, BaseEstimator):
         if names and classes.dtype.kind in "iuf":
             untaught = learn()
             chances = self._chances(untaught, texts, leaf=False)[:, :-1]
-            names = match_codes(names, codes, chances, untaught.taxonomy)
+            given, names = names, match_codes(names, codes, chances, untaught.taxonomy)
+            if names != given:
+                log.warning(
+                    "y holds codes, so each was given the topic that fits its texts. Titles are safer."
+                )
         names = ["none" if name == self.none_label and not self.leaf else name for name in names]
         examples = [(text, names[code]) for text, code in zip(texts, codes, strict=True) if text]
         self.model_ = learn(examples=examples or None)
@@ -101,7 +106,7 @@ class TaxonomyClassifier(ClassifierMixin, BaseEstimator):
         tags = self.model_.classify(X, leaf=self.leaf, threads=self.threads, quiet=True)
         # Unlike `fill_null`, this needs none of Polars' threads, which a forked child lacks.
         topics = [self.none_label if topic is None else topic for topic in tags["topic"].to_list()]
-        return _one_for_each(X, np.array(topics, object))
+        return one_for_each(X, np.array(topics, object))
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """Texts × `classes_`. With `leaf=False`, what a row lacks of one is the probability of no class."""
@@ -112,7 +117,7 @@ class TaxonomyClassifier(ClassifierMixin, BaseEstimator):
         if self.leaf:
             chances[chances.sum(axis=1) == 0] = 1
             chances /= chances.sum(axis=1, keepdims=True)
-        return _one_for_each(X, chances)
+        return one_for_each(X, chances)
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Accuracy. As in `fit`, a label may be an id, a path or a title."""
@@ -150,13 +155,6 @@ class TaxonomyClassifier(ClassifierMixin, BaseEstimator):
                     hstack([members[fitted.tree.number_of].T, csr_array(1 - belongs)], format="csr")
                 )
         return vstack(blocks, format="csr")
-
-
-def _one_for_each(X: Any, results: np.ndarray) -> np.ndarray:
-    """Results have no ids here, so a row that was no document would shift all those after it."""
-    if hasattr(X, "shape") and X.shape[0] != len(results):
-        raise InputError("X has rows with neither an id nor a text. Drop them, or give only the texts.")
-    return results
 
 
 def _values(y: Any) -> list[Any]:

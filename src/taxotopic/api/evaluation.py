@@ -116,9 +116,12 @@ def _labels(
         )
         tags = tags.select(numbered, "topic", rank=order).drop_nulls("id")
         tags = positions(tags.with_columns(pl.col("rank").rank("ordinal").over("id")), taxonomy)
-    log.info(
-        f"{len(judged):,} documents; the gold gives no topic to {len(judged) - truth['id'].n_unique():,}."
-    )
+    lacking = len(judged) - truth["id"].n_unique()
+    log.info(f"{len(judged):,} documents; the gold gives no topic to {lacking:,}.")
+    if labels.blank_means_none and (labels.rows["topic"].list.len() == 0).sum() > len(labels.rows) / 2:
+        log.warning(
+            f"{labels.place}: most rows have no topic, which here means none. Remove any that are unchecked."
+        )
     deepest = tags.select(pl.col("rank").max()).item() or 1
     rows = []
     for k in range(1, min(top or deepest, deepest) + 1):

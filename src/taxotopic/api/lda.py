@@ -12,6 +12,7 @@ from scipy.sparse import csr_array, vstack
 from taxotopic._runtime import storage
 from taxotopic._runtime.workers import Workers
 from taxotopic.api.corpora import Documents, ReadingOptions, collect, stream
+from taxotopic.api.delivery import one_for_each
 from taxotopic.corpus import Shard
 from taxotopic.errors import InputError, check_count
 from taxotopic.topicmodels.lda import quality, training
@@ -77,14 +78,16 @@ class LDA:
         topics = self.model.topics
         with Workers(self.threads) as workers:
             blocks = (block for counts in self._counts(docs, reading) for block in topics.blocks(counts))
-            return np.concatenate([np.empty((0, topics.size)), *workers.map(topics.mixtures, blocks)])
+            rows = np.concatenate([np.empty((0, topics.size)), *workers.map(topics.mixtures, blocks)])
+        return one_for_each(docs, rows)
 
     def fit_transform(self, docs: Documents, y: Any = None, **reading: Unpack[ReadingOptions]) -> np.ndarray:
         self._options()
+        given = docs
         if not training.is_matrix(docs):  # Texts may come from an iterator, which can be read only once.
             with Workers(self.threads, quiet=self.quiet) as workers:
                 docs = collect(docs, self.language, reading, workers)
-        return self.fit(docs).transform(docs)
+        return one_for_each(given, self.fit(docs).transform(docs))
 
     def mixtures(self, shard: Shard, least: float = 0.01) -> csr_array:
         """The share of each document's known words that each topic explains, where it is at least `least`."""

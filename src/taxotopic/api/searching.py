@@ -109,8 +109,8 @@ def _asked(query: Any, queries: Any, encoding: str | None, numbered: bool) -> pl
     if (query is None) == (queries is None):
         raise InputError('Give either a query, as in: search DOCS "interest rates", or --queries FILE.')
     given = query if queries is None else queries
-    if isinstance(queries, Mapping):
-        ids, texts = list(map(str, queries)), list(queries.values())
+    if isinstance(given, Mapping):
+        ids, texts = list(map(str, given)), list(given.values())
     elif isinstance(queries, str) or isinstance(given, os.PathLike) or hasattr(given, "columns"):
         return read_queries(given, encoding)
     else:

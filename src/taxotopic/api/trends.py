@@ -150,12 +150,12 @@ def read_trends(
 ) -> pl.DataFrame:
     """`period topic title`, these columns of numbers and one of text, from a table that `track` made.
 
-    Its groups, `differs` and `documents` come too, if it has them. A spreadsheet may have saved it again,
+    Its groups, intervals and `documents` come too, if it has them. A spreadsheet may have saved it again,
     with its own spelling of dates and decimals. With `or_counts`, it may be a table from `count`.
     """
     if isinstance(source, str | Path) and Path(source, RUN_TRENDS).is_file():
         source = Path(source, RUN_TRENDS)
-    wanted = named(("period", "topic", "title", *figures, other), ("documents", "differs"))
+    wanted = named(("period", "topic", "title", *figures, other), ("documents", "differs", "low", "high"))
 
     def pick(header: Header) -> Places:
         is_count = or_counts and not locate(header, ["period"])
@@ -170,7 +170,7 @@ def read_trends(
     with naming(name_of(source, "trends")):
         table = table.with_columns(
             numbers(table[name].fill_null("0")).set(table[name].is_null(), None)
-            for name in {*figures, "documents"} & set(table.columns)
+            for name in {*figures, "documents", "low", "high"} & set(table.columns)
         )
         if "period" not in table:
             return table

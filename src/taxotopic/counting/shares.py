@@ -11,8 +11,10 @@ from taxotopic.counting.intervals import Shares, corrected_shares
 from taxotopic.counting.nesting import nested, overlapping
 from taxotopic.counting.sample import Checked
 from taxotopic.errors import log
+from taxotopic.io.files import quoted
 
 _BY_CHANCE = 0.01  # An overlap of sample and examples that is less likely than this is no accident.
+_SOME_TAGS = 3
 
 
 def is_reused(census: Census) -> bool:
@@ -40,6 +42,15 @@ def checked_shares(census: Census, checked: Checked, *, quiet: bool = False) -> 
         )
     elif overlap and not quiet:
         log.info(f"{taught}, and are left out of the sample.")
+    is_unnamed = (census.tags.sum(axis=0) >= _SOME_TAGS) & (
+        (checked.surely + checked.perhaps).sum(axis=0) == 0
+    )
+    if is_unnamed.any() and not quiet:
+        titles = [quoted(checked.tree.titles[topic]) for topic in np.flatnonzero(is_unnamed)]
+        log.warning(
+            f"{checked.place} never names {', '.join(titles[:3])}{', …' * (len(titles) > 3)}, which the "
+            "model gives to several of its documents. If a topic is newer than the answers, check again."
+        )
     overlaps = overlaps_of(census, checked)
     for group, size in enumerate(census.sizes.tolist()):
         rows = np.flatnonzero(groups == group)

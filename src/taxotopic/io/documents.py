@@ -13,7 +13,7 @@ import polars as pl
 
 from taxotopic.errors import InputError, log
 from taxotopic.io.choosing import document_columns, report_choice
-from taxotopic.io.columns import KEPT, Columns, Sample, as_text, python_column
+from taxotopic.io.columns import KEPT, Columns, Sample, as_text, column_key, python_column
 from taxotopic.io.dates import TIME, DateColumn
 from taxotopic.io.files import naming, quoted, too_long
 from taxotopic.io.ids import UniqueIds
@@ -50,7 +50,7 @@ class Reading:
 
 
 def _listed(names: str | Sequence[str] | None) -> list[str]:
-    return [names] if isinstance(names, str) else list(names or ())
+    return [] if names is None else list(map(str, [names] if isinstance(names, str | int) else names))
 
 
 def read_documents(
@@ -63,6 +63,8 @@ def read_documents(
     reading = reading or Reading()
     if isinstance(source, str | os.PathLike):
         return _read_files([source], reading, dates, first_row)
+    if _has_ids_as_index(source, reading):
+        source, reading = source.to_frame("text"), replace(reading, text=None)
     if not is_table(source):
         if not isinstance(source, Iterable) or isinstance(source, bytes):
             raise InputError(f"{quoted(source)} holds no documents. Give a path, a table or a list of texts.")
@@ -81,6 +83,13 @@ def read_documents(
             check_kept(reading.kept, (), "Give a table, not a list of texts.")
             return _read_texts(chain(head, items), first_row)
     return _read([in_memory(_IN_MEMORY, source)], reading, dates, first_row)
+
+
+def _has_ids_as_index(source: Any, reading: Reading) -> bool:
+    """Whether this is a pandas Series of texts, as `frame.set_index("id")["text"]` gives."""
+    if not hasattr(source, "iloc") or is_table(source):
+        return False
+    return column_key(str(source.index.name)) == column_key(reading.id or "id") and source.index.is_unique
 
 
 def _read_files(paths: list[Any], reading: Reading, dates: bool, first_number: int) -> Iterator[pl.DataFrame]:

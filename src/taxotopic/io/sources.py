@@ -76,7 +76,7 @@ def read_memory(table: Any, columns: Columns) -> pl.DataFrame:
         return from_records(table, columns)
     if hasattr(table, "iloc") and hasattr(table, "columns"):
         return _read_pandas(table, columns)
-    if not hasattr(table, "__arrow_c_stream__"):
+    if not hasattr(table, "__arrow_c_stream__") or not (is_table(table) or hasattr(table, "schema")):
         raise InputError(f"{quoted(table)} is not a table. Give a path, or a Polars, pandas or Arrow table.")
     frame = table if isinstance(table, pl.DataFrame) else pl.DataFrame(table)
     return _select(frame.lazy(), _wanted(frame.lazy(), columns, is_grid=pl.Struct not in frame.dtypes))

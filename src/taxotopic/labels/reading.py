@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate
+from numbers import Integral
 from typing import Any, Self
 
 import polars as pl
@@ -96,7 +97,7 @@ class Labels:
 
 
 def read_labels(source: Any, role: str, reading: Reading, *, is_gold: bool = False) -> Labels:
-    """A file, a table, or pairs of a text and its topics. `reading` is that of the command's documents.
+    """A file, a table, or pairs of a text or numeric id and its topics. `reading` is that of the documents.
 
     In a gold standard, rows need not name their documents, and an empty topic may mean none.
     """
@@ -104,7 +105,10 @@ def read_labels(source: Any, role: str, reading: Reading, *, is_gold: bool = Fal
     if isinstance(source, list | tuple) and source and all(isinstance(row, list | tuple) for row in source):
         if any(len(pair) != 2 for pair in source):
             raise InputError(f"Each row of the {role} list must be a pair: a text, then its topic.")
-        source = [{"text": text, "topic": topic} for text, topic in source]
+        source = [
+            {"id" if isinstance(first, Integral) else "text": first, "topic": topic}
+            for first, topic in source
+        ]
     table = read_columns(source, _columns(place, reading, is_gold), reading.encoding)
     nothing = pl.Series(dtype=pl.String).clear(len(table))
     texts = table.drop("id", "topic", "for", strict=False)

@@ -13,6 +13,7 @@ from pydantic import BaseModel, Field, ValidationError
 from taxotopic.checking.tagging import Tag
 from taxotopic.models.fitted import Fitted
 from taxotopic.server.dispatching import tagged
+from taxotopic.server.problems import refuse_in_query
 from taxotopic.taxonomies import Taxonomy
 from taxotopic.taxonomies.readers.languages import best_tag, is_in
 
@@ -44,6 +45,7 @@ async def _form(request: Request) -> Suggest:
     """FastAPI's own forms take an empty text for a missing one, and refuse one of over a megabyte."""
     if request.headers.get("content-type", "").partition(";")[0].strip().lower() != _FORM:
         raise HTTPException(415, f"Send the text as a form, with the header Content-Type: {_FORM}.")
+    refuse_in_query(request, Suggest)
     try:
         body = (await request.body()).decode()
         fields = parse_qsl(body, keep_blank_values=True, errors="strict", max_num_fields=_MOST_FIELDS)

@@ -5,7 +5,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated, Any
 
-from fastapi import Body, FastAPI, HTTPException
+from fastapi import Body, FastAPI, HTTPException, Request
 from fastapi.responses import JSONResponse, Response
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -14,7 +14,7 @@ from taxotopic.checking.tagging import explained
 from taxotopic.models.fitted import Fitted
 from taxotopic.server import annif, reviewing
 from taxotopic.server.dispatching import tagged
-from taxotopic.server.problems import explain_faults
+from taxotopic.server.problems import explain_faults, refuse_in_query
 
 MOST_TEXTS = 1000
 _ASSETS = Path(__file__).with_name("assets")
@@ -59,7 +59,8 @@ def application(name: str, model: Callable[[], Fitted], desk: Desk | None) -> Fa
     files = {path.name: path for path in _ASSETS.iterdir() if path.suffix in _TYPES}
 
     @app.post("/classify", response_model=Results)
-    async def classify(asked: Texts) -> Response:
+    async def classify(asked: Texts, request: Request) -> Response:
+        refuse_in_query(request, Texts)
         results = await tagged(model(), asked.texts, asked.top, asked.leaf)
         return JSONResponse({"results": results})
 

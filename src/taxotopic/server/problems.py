@@ -6,6 +6,7 @@ from http import HTTPStatus
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
+from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 
 from taxotopic.checking.versions import Conflict
@@ -48,3 +49,9 @@ def explain_faults(app: FastAPI) -> None:
     async def unsaved(_: Request, error: OSError) -> JSONResponse:
         remedy = "Make room on the disk" if error.errno in _NO_ROOM else "Check the work folder"
         return problem(507, f"Not saved: {error.strerror}. Earlier work is safe. {remedy}, then try again.")
+
+
+def refuse_in_query(request: Request, body: type[BaseModel]) -> None:
+    """An option of the body would be ignored there, and the answer would look right."""
+    if misplaced := [name for name in request.query_params if name in body.model_fields]:
+        raise HTTPException(400, f"Send {misplaced[0]} in the request's body, not in its query string.")

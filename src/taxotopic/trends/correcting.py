@@ -49,7 +49,7 @@ def corrected(
 
     by_period, checks = estimates(places, is_dated, count, quiet=False)
     if not checks.any():
-        raise InputError(f"{sample.place}: no checked document has a date. Check some that have.")
+        raise InputError(f"{sample.place} has no row for measuring whose document has a date. Check some.")
     _tell(by_period, checks, whole)
     # Later periods had no part in the sample, and leave the scales as they were.
     end = int(np.flatnonzero(checks)[-1]) + 1
@@ -84,7 +84,7 @@ def _estimates(
 
 
 def _scales(whole: Trends, end: int, pooled: np.ndarray, trust: float, overlaps: np.ndarray) -> np.ndarray:
-    """For each topic, the factor that takes the model's curve up to `end` to the `pooled` share.
+    """For each topic, the factor on its odds that takes the model's curve up to `end` to the `pooled` share.
 
     A period that its topics fill has no room for them to grow, so further rounds make up for that elsewhere.
     """
@@ -93,16 +93,22 @@ def _scales(whole: Trends, end: int, pooled: np.ndarray, trust: float, overlaps:
     scales = (pooled + trust) / (weights @ curves + trust)
     wanted = scales * (weights @ curves)
     for _ in range(TRACKING.scaling_rounds):
-        scaled = Shares(np.minimum(scales * curves, 1), np.zeros_like(curves), np.ones_like(curves))
+        scaled = Shares(_scaled(curves, scales), np.zeros_like(curves), np.ones_like(curves))
         scales *= (wanted + trust) / (weights @ nested(scaled, whole.tree, overlaps).share + trust)
     return scales
+
+
+def _scaled(shares: np.ndarray, scales: np.ndarray) -> np.ndarray:
+    """Odds are multiplied, since a topic that has most of a period cannot grow as a rare one can."""
+    shares = np.minimum(shares, 1)
+    return scales * shares / (1 - shares + scales * shares + 1e-12)
 
 
 def _blended(
     curve: Trends, scales: np.ndarray, own: Shares, checks: np.ndarray, overlaps: np.ndarray
 ) -> Trends:
     totals, weights = curve.totals[:, None], (checks / (checks + TRACKING.trusted_checks))[:, None]
-    modelled = scales * curve.popularity.toarray() / np.maximum(totals, 1)
+    modelled = _scaled(curve.popularity.toarray() / np.maximum(totals, 1), scales)
     share = ((1 - weights) * modelled + weights * own.share).clip(own.low, own.high)
     sizes, low, high = (each * totals for each in nested(own._replace(share=share), curve.tree, overlaps))
     return replace(curve, popularity=csr_array(sizes), bounds=(low, high))
@@ -113,7 +119,9 @@ def _tell(shares: Shares, checks: np.ndarray, whole: Trends) -> None:
     usual = np.median((shares.high - shares.low)[has_documents].max(axis=1)) / 2
     log.info(
         f"Corrected by {checks.sum():,} checked documents, taken as a random sample. In a usual "
-        f"{whole.every} the widest 95% interval is ±{100 * usual:.0f} points. A longer --every narrows it."
+        f"{whole.every} the widest 95% interval is ±{100 * usual:.0f} points."
+        + " A longer --every narrows it."
+        * (whole.every != "year")
     )
     if lacking := np.count_nonzero(has_documents & (checks == 0)):
         log.warning(

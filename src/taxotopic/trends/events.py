@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from taxotopic.io.keeping import unused_name
+from taxotopic.trends.intervals import wilson
 
 EVENTS = pl.Schema(
     {"topic": pl.String, "title": pl.String, "start": pl.Date, "peak": pl.Date, "decline": pl.Date}
@@ -13,6 +14,7 @@ EVENTS = pl.Schema(
 )
 _EDGE = 0.15  # A burst lasts while share ≥ usual + this × (peak − usual).
 _LEAST_RATIO = 1.5
+_ROUNDING = 0.02  # What a spreadsheet may have added to the width of an interval.
 _LEAST_SURPRISE = 4.0  # A peak's log likelihood ratio must exceed this + ln(periods), which chance gives.
 
 
@@ -57,13 +59,15 @@ def find_events(table: pl.DataFrame, by: str | None = None) -> pl.DataFrame:
 
     `share` is the peak's, and `usual` the median period's. `decline` is the first period after the
     burst, or null if it lasts to the end. `documents` counts those tagged in the whole burst, if the table
-    has them. Each group of the column `by` has its own bursts.
+    has them. Each group of the column `by` has its own bursts. A corrected curve wobbles with its few checked
+    documents, so in such a table the bursts are those of the tags.
     """
     groups = [] if by is None else [by]
     found: list[tuple[float, int, tuple[object, ...]]] = []
     table = table.filter(pl.col("total") > 0).sort("period", maintain_order=True)
+    size = "documents" if _is_corrected(table) else "popularity"
     for curve in table.partition_by(*groups, "topic"):
-        if (burst := main_burst(curve["popularity"].to_numpy(), curve["total"].to_numpy())) is None:
+        if (burst := main_burst(curve[size].to_numpy(), curve["total"].to_numpy())) is None:
             continue
         periods, start, peak, end = curve["period"], burst.start, burst.peak, burst.last + 1
         row = (
@@ -81,3 +85,13 @@ def find_events(table: pl.DataFrame, by: str | None = None) -> pl.DataFrame:
         found.append((-burst.surprise, len(found), row))
     schema = {unused_name(name, EVENTS): table.schema[name] for name in groups} | EVENTS
     return pl.DataFrame([row for *_, row in sorted(found)], schema, orient="row")
+
+
+def _is_corrected(table: pl.DataFrame) -> bool:
+    """Only a checked sample gives intervals that are wider than Wilson's."""
+    if not {"documents", "low", "high"} <= set(table.columns):
+        return False
+    low, high = wilson(
+        (table["popularity"] / table["total"]).clip(0, 1).to_numpy(), table["total"].to_numpy()
+    )
+    return bool(((table["high"] - table["low"]).to_numpy() > high - low + _ROUNDING).any())

@@ -8,7 +8,7 @@ import polars as pl
 
 from taxotopic._runtime.workers import Workers
 from taxotopic.corpus import Shard
-from taxotopic.errors import InputError
+from taxotopic.errors import InputError, log
 from taxotopic.io.columns import as_text
 from taxotopic.io.files import quoted
 from taxotopic.models.saving import Handle
@@ -35,6 +35,7 @@ def documents_behind(
             f"No document{' of that group' * (plan.groups is not None)} is dated in the {plan.every} of "
             f"{period}. Check --period and the dates."
         )
+    log.info(f"Tagged in the {plan.every} from {period}: {sum(map(len, frames)):,}. --every sets that span.")
     return pl.concat(frames).sort("score", descending=True, maintain_order=True)
 
 
@@ -44,7 +45,7 @@ def _number_of(group: object, groups: pl.Series | None) -> int:
         return 0
     spellings = as_text(groups).fill_null("").to_list()
     for number, value in enumerate(groups):
-        if group in (value, str(value), spellings[number]):
+        if group in (value, str(value)) or str(group).lower() == spellings[number].lower():
             return number
     raise InputError(f"There is no group {quoted(str(group))}. Give one such as {quoted(spellings[0])}.")
 

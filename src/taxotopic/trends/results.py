@@ -9,10 +9,10 @@ from scipy.sparse import csr_array
 
 from taxotopic.io.keeping import unused_name
 from taxotopic.tagging.tree import Tree
+from taxotopic.trends.intervals import wilson
 from taxotopic.trends.settings import COLUMNS
 
 _ROWS_AT_ONCE = 500_000
-_Z = 1.96  # For a 95% interval.
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ class Trends:
         totals = (windows @ self.totals)[:, None]
         share = np.minimum((windows @ self.popularity).toarray() / np.maximum(totals, 1), 1)
         if self.bounds is None:
-            return share, *_wilson(share, totals)
+            return share, *wilson(share, totals)
         # The ends of several periods' intervals add up to one that is wider than it need be.
         low, high = (windows @ ends / np.maximum(totals, 1) for ends in self.bounds)
         return share, low, np.where(totals > 0, high, 1)
@@ -95,10 +95,3 @@ class Trends:
         return csr_array(
             (np.ones(len(rows)), (rows, others[rows, places])), shape=(len(chunk), len(self.periods))
         )
-
-
-def _wilson(share: np.ndarray, total: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Wilson's interval for a share of `total` documents. With none it runs from 0 to 1."""
-    centre = total * share + _Z**2 / 2
-    spread = _Z * np.sqrt(total * share * (1 - share) + _Z**2 / 4)
-    return ((centre - spread) / (total + _Z**2)).clip(0, 1), ((centre + spread) / (total + _Z**2)).clip(0, 1)
