@@ -6,7 +6,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Unpack
 
-import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
@@ -28,6 +27,7 @@ from taxotopic.mapping.merging import merging_rows
 from taxotopic.mapping.names import names_of
 from taxotopic.mapping.skos import turtle
 from taxotopic.mapping.table import table_of
+from taxotopic.models.verdicts import numbered_tags
 from taxotopic.tagging.tree import Tree
 from taxotopic.taxonomies import Taxonomy
 from taxotopic.taxonomies.readers.languages import is_in
@@ -129,9 +129,8 @@ def _members(tree: Tree, sample: Shard, options: dict[str, Any], workers: Worker
         tags = model.classify(docs, top=_TAGS_A_DOCUMENT, **running)
     finally:
         log.removeFilter(_is_warning)
-    tags = tags.with_columns(row=(pl.col("rank") == 1).cum_sum() - 1).drop_nulls("topic")
-    number_of = {topic_id: topic for topic, topic_id in enumerate(tree.ids)}
-    places = np.array([number_of[topic] for topic in tags["topic"]], int), tags["row"].to_numpy()
+    tags = numbered_tags(tags, tree).filter(pl.col("topic") >= 0)
+    places = tags["topic"].to_numpy(), tags["row"].to_numpy()
     return csr_array((tags["score"].to_numpy(), places), shape=(len(tree), len(sample)))
 
 

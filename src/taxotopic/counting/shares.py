@@ -42,15 +42,8 @@ def checked_shares(census: Census, checked: Checked, *, quiet: bool = False) -> 
         )
     elif overlap and not quiet:
         log.info(f"{taught}, and are left out of the sample.")
-    is_unnamed = (census.tags.sum(axis=0) >= _SOME_TAGS) & (
-        (checked.surely + checked.perhaps).sum(axis=0) == 0
-    )
-    if is_unnamed.any() and not quiet:
-        titles = [quoted(checked.tree.titles[topic]) for topic in np.flatnonzero(is_unnamed)]
-        log.warning(
-            f"{checked.place} never names {', '.join(titles[:3])}{', …' * (len(titles) > 3)}, which the "
-            "model gives to several of its documents. If a topic is newer than the answers, check again."
-        )
+    if not quiet:
+        _warn_of_unnamed(census, checked)
     overlaps = overlaps_of(census, checked)
     for group, size in enumerate(census.sizes.tolist()):
         rows = np.flatnonzero(groups == group)
@@ -68,6 +61,16 @@ def checked_shares(census: Census, checked: Checked, *, quiet: bool = False) -> 
 def overlaps_of(census: Census, checked: Checked) -> np.ndarray:
     """A checker may give a document several topics, even if the model gives it one."""
     return census.overlaps | overlapping(checked.surely, checked.tree)
+
+
+def _warn_of_unnamed(census: Census, checked: Checked) -> None:
+    is_named = (checked.surely + checked.perhaps).sum(axis=0) > 0
+    unnamed = np.flatnonzero((census.tags.sum(axis=0) >= _SOME_TAGS) & ~is_named)
+    if titles := [quoted(checked.tree.titles[topic]) for topic in unnamed]:
+        log.warning(
+            f"{checked.place} never names {', '.join(titles[:3])}{', …' * (len(titles) > 3)}, which the "
+            "model gives to several of its documents. If a topic is newer than the answers, check again."
+        )
 
 
 def _with_model(census: Census, checked: Checked, group: int, rows: np.ndarray) -> Shares:

@@ -36,9 +36,8 @@ def trend_chart(
     curves = (rows.filter(~is_thin(rows["total"].to_numpy())) for rows in table.partition_by(series))
     shown = pl.concat(curves).sort("period", maintain_order=True)
     spans = pl.col("period").n_unique().over(series)
-    shown = shown.filter(
-        (spans > 1) | (spans == spans.max())
-    )  # One point makes no line, but would set the scale.
+    # One point makes no line, but would set the scale.
+    shown = shown.filter((spans > 1) | (spans == spans.max()))
     names = [name for name in names if name in shown[series]]
     # A period with no checked document has an interval up to one, which would flatten every line.
     highest = pl.col("share").max().over("title") if has_panels else pl.col("share").max()

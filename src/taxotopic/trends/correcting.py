@@ -117,11 +117,10 @@ def _blended(
 def _tell(shares: Shares, checks: np.ndarray, whole: Trends) -> None:
     has_documents = whole.totals > 0
     usual = np.median((shares.high - shares.low)[has_documents].max(axis=1)) / 2
+    advice = "" if whole.every == "year" else " A longer --every narrows it."
     log.info(
         f"Corrected by {checks.sum():,} checked documents, taken as a random sample. In a usual "
-        f"{whole.every} the widest 95% interval is ±{100 * usual:.0f} points."
-        + " A longer --every narrows it."
-        * (whole.every != "year")
+        f"{whole.every} the widest 95% interval is ±{100 * usual:.0f} points.{advice}"
     )
     if lacking := np.count_nonzero(has_documents & (checks == 0)):
         log.warning(

@@ -162,7 +162,6 @@ def _latent_vectors(weights: Csr, frequencies: np.ndarray, seed: int, workers: W
 
 def _vectors(embedder: Embedder, batch: Batch, workers: Workers) -> np.ndarray:
     """From the documents' words alone."""
-
     vectors = np.empty((batch.size, embedder.meaning_size + len(embedder.latent.centre)), np.float32)
 
     def fill(first: int, last: int) -> None:

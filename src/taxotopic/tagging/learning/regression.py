@@ -53,7 +53,7 @@ class Regression:
     def __init__(self, candidates: Candidates, words: Csr, width: int, tree: Tree) -> None:
         self.candidates, self.words, self.tree = candidates, words, tree
         pairs, answers = candidates.pairs, candidates.answers
-        self.rows, self.shares = rows_of(pairs.starts), candidates.shares
+        self.rows = rows_of(pairs.starts)
 
         # Directions and votes are learnt only where an example's topic, or its likeliest rival, is.
         is_answer = answers.T @ (np.diff(answers.indptr) == 1) > 0
@@ -96,11 +96,11 @@ class Regression:
     def _errors(self, terms: Terms) -> tuple[float, np.ndarray]:
         """The labels' log loss, and its slope by each pair's log odds."""
         chances, answers = _chances(self._log_odds(terms), self.candidates.pairs), self.candidates.answers
-        right = answers @ chances
+        right, shares = answers @ chances, self.candidates.shares
         explained = right + _NOISE
-        pulls = np.bincount(self.candidates.askers, self.shares * right / explained, self.words.height)
-        errors = chances * (pulls[self.rows] - answers.T @ (self.shares / explained))
-        return -float((self.shares * np.log(explained)).sum()), errors.astype(np.float32)
+        pulls = np.bincount(self.candidates.askers, shares * right / explained, self.words.height)
+        errors = chances * (pulls[self.rows] - answers.T @ (shares / explained))
+        return -float((shares * np.log(explained)).sum()), errors.astype(np.float32)
 
     def _loss(self, point: np.ndarray) -> tuple[float, np.ndarray]:
         given, pairs, terms = self.candidates, self.candidates.pairs, self._terms(point)
